@@ -1,0 +1,4 @@
+//! Uses of an SDK that its version does not offer.
+
+pub mod java;
+pub mod python;

@@ -1,0 +1,23 @@
+//! Finds and fixes wrong tool returns in Python and Java MCP servers.
+#![allow(dead_code)]
+
+mod analysis;
+mod cli;
+mod contract;
+mod edit;
+mod error;
+mod finding;
+mod flow;
+mod outcome;
+mod project;
+mod report;
+mod rewrite;
+mod rules;
+mod secrets;
+mod source;
+mod term;
+mod text;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

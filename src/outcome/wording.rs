@@ -1,0 +1,354 @@
+//! Tells from a result's words and fields whether it reports a failure, in English and Chinese.
+
+use serde_json::Value;
+
+use super::{Confidence, Failure, HOLE};
+
+/// Fields that hold the verdict on a call.
+const VERDICT_FIELDS: &[&str] = &["success", "ok", "succeeded", "successful", "is_success", "issuccess"];
+const ERROR_FLAGS: &[&str] = &["iserror", "is_error", "error", "failed"];
+const STATUS_FIELDS: &[&str] = &["status", "result", "outcome"];
+const FAILED_STATES: &[&str] = &["error", "fail", "failed", "failure", "失败", "错误"];
+const CAUSE_FIELDS: &[&str] = &["error", "err", "error_message", "errormessage", "error_msg", "errmsg", "错误"];
+/// Fields that only go with a cause; any other field beside `error` may be the data of a status report.
+const COMPANION_FIELDS: &[&str] = &[
+    "message",
+    "msg",
+    "code",
+    "detail",
+    "details",
+    "type",
+    "error_type",
+    "error_code",
+    "hint",
+    "suggestion",
+    "reason",
+];
+
+/// Openings that announce a failure.
+const SURE_OPENINGS: &[&str] = &[
+    "error",
+    "err:",
+    "failed",
+    "failure",
+    "fatal",
+    "exception",
+    "unable to",
+    "could not",
+    "couldn't",
+    "cannot ",
+    "can't ",
+    "invalid ",
+    "unknown tool",
+    "unexpected error",
+    "an error",
+    "an unexpected error",
+    "an exception",
+    "traceback (most recent",
+    "permission denied",
+    "access denied",
+    "unauthorized",
+    "unsupported ",
+    "missing required",
+    "错误",
+    "失败",
+    "异常",
+    "无法",
+    "出错",
+    "缺少",
+    "无效",
+    "参数错误",
+    "未知工具",
+];
+const FAILURE_MARKS: &[char] = &['❌', '✗', '✘', '⛔', '🚫'];
+/// Phrases that make a first sentence a failure.
+const SURE_PHRASES: &[&str] = &[
+    " error:",
+    " error (",
+    " failed:",
+    " failed with",
+    " failed to ",
+    " failed.",
+    "error occurred",
+    "exception:",
+    "does not exist",
+    "doesn't exist",
+    "is required",
+    "are required",
+    "must be ",
+    "must not ",
+    "must provide",
+    "cannot be ",
+    "is not valid",
+    "is not a valid",
+    "is invalid",
+    "not configured",
+    "not initialized",
+    "not allowed",
+    "not supported",
+    "timed out",
+    "失败",
+    "错误:",
+    "错误：",
+    "异常:",
+    "异常：",
+    "出错",
+    "发生错误",
+    "发生异常",
+    "不能为空",
+    "不存在",
+    "格式错误",
+    "不支持",
+    "无效",
+];
+const LIKELY_PHRASES: &[&str] = &[
+    "not found",
+    "not available",
+    "unavailable",
+    "not connected",
+    "not authenticated",
+    "not installed",
+    "not enabled",
+    "not set",
+    "could not ",
+    "unable to ",
+    "please provide",
+    "please specify",
+    "is missing",
+    "is disabled",
+    "denied",
+    "out of range",
+    "unknown ",
+    "missing ",
+    "no such ",
+    "未配置",
+    "未初始化",
+    "超时",
+    "请提供",
+    "必须",
+    "无法",
+    "未知",
+];
+/// The opening of a text says what it is; later words are data.
+const OPENING_CHARS: usize = 160;
+const MAX_FAILURE_LINES: usize = 40;
+
+fn failure(confidence: Confidence, why: impl Into<String>) -> Option<Failure> {
+    Some(Failure { confidence, why: why.into() })
+}
+
+/// The first line, lowered and without leading decoration.
+fn opening(text: &str) -> String {
+    let start = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != HOLE);
+    start.lines().next().unwrap_or_default().chars().take(OPENING_CHARS).collect::<String>().to_lowercase()
+}
+
+/// Whether the text says that a search or a listing came up empty, which is an answer.
+pub fn says_no_match(text: &str) -> bool {
+    let opening = opening(text);
+    let english = ["no ", "nothing ", "0 ", "there are no ", "found no "].iter().any(|word| opening.starts_with(word));
+    let chinese =
+        ["未找到", "没有找到", "暂无", "未查询到", "没有查询到", "没有匹配"].iter().any(|word| opening.contains(word));
+    let fault = ["no such", "provided", "specified", "configured", "connect", "permission", "access", "active"];
+    (english || chinese) && !fault.iter().any(|word| opening.contains(word))
+}
+
+fn opens_with(opening: &str, word: &str) -> bool {
+    let Some(rest) = opening.strip_prefix(word) else { return false };
+    if !word.ends_with(|c: char| c.is_ascii_alphabetic()) {
+        return !["率", "日志", "数", "列表", "统计", "码"].iter().any(|noun| rest.starts_with(noun));
+    }
+    // "Error rate: 2%" and "Failed jobs: 3" head data.
+    let nouns = ["rate", "count", "log", "summary", "report", "analysis", "stat", "jobs", "tests", "tasks", "code"];
+    !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        && !nouns.iter().any(|noun| rest.trim_start().starts_with(noun))
+}
+
+pub fn failure_in_text(text: &str) -> Option<Failure> {
+    let text = text.trim();
+    if text.starts_with(['{', '[', '"'])
+        && let Ok(json) = serde_json::from_str::<Value>(text)
+    {
+        return failure_in_json(&json);
+    }
+    if text.starts_with('{') {
+        let fields: String = text.chars().filter(|c| !c.is_whitespace()).take(OPENING_CHARS).collect();
+        let fields = fields.replace('\'', "\"").to_lowercase();
+        let marks = ["{\"error\":\"", "\"success\":false", "\"status\":\"error\""];
+        let marked =
+            marks.iter().any(|mark| fields.contains(mark)) || fields.starts_with(&format!("{{\"error\":{HOLE}"));
+        return marked.then(|| failure(Confidence::Sure, "its fields report a failure")).flatten();
+    }
+    let opening = opening(text);
+    if SURE_OPENINGS.iter().any(|word| opens_with(&opening, word)) {
+        return failure(Confidence::Sure, "its text reports a failure");
+    }
+    if says_no_match(text) || opening.contains("success") || opening.contains("成功") || text.starts_with('#') {
+        return None;
+    }
+    if text.starts_with(FAILURE_MARKS) {
+        return failure(Confidence::Sure, "its text carries a failure mark");
+    }
+    if text.lines().nth(MAX_FAILURE_LINES).is_some() {
+        return None;
+    }
+    let counts = opening.contains(&format!("{HOLE} failed")) && opening.contains(',');
+    if !counts && (SURE_PHRASES.iter().any(|phrase| opening.contains(phrase)) || opening.ends_with(" failed")) {
+        return failure(Confidence::Sure, "its text reports a failure");
+    }
+    let likely = LIKELY_PHRASES.iter().any(|phrase| opening.contains(phrase)) || opening.starts_with("no ");
+    likely.then(|| failure(Confidence::Guess, "its text reads like a failure")).flatten()
+}
+
+/// Judges an object by its top-level fields. A predicted value has a lone `HOLE` for each unknown field.
+pub fn failure_in_json(json: &Value) -> Option<Failure> {
+    let fields = match json {
+        Value::Object(fields) => fields,
+        Value::String(text) => return failure_in_text(text),
+        Value::Array(items) if items.len() == 1 && items[0].is_object() => return failure_in_json(&items[0]),
+        _ => return None,
+    };
+    let named = |names: &'static [&'static str]| {
+        fields.iter().filter(move |(name, _)| names.iter().any(|known| name.eq_ignore_ascii_case(known)))
+    };
+    let is_hole = |value: &Value| value.as_str().is_some_and(|text| text.chars().eq([HOLE]));
+    if named(VERDICT_FIELDS).any(|(_, value)| value == true || is_hole(value)) {
+        return None;
+    }
+    let mut texts = named(CAUSE_FIELDS).chain(named(&["message", "msg"])).filter_map(|(_, value)| value.as_str());
+    if texts.any(says_no_match) {
+        return None;
+    }
+    if let Some((name, _)) = named(VERDICT_FIELDS).find(|(_, value)| *value == false) {
+        return failure(Confidence::Sure, format!("its `{name}` field is false"));
+    }
+    if let Some((name, _)) = named(ERROR_FLAGS).find(|(_, value)| *value == true) {
+        return failure(Confidence::Sure, format!("its `{name}` field is true, inside the content"));
+    }
+    let cause = named(CAUSE_FIELDS).find(|(_, value)| match value {
+        Value::String(text) => !text.is_empty(),
+        Value::Object(cause) => !cause.is_empty(),
+        _ => false,
+    });
+    let is_companion = |name: &String| {
+        [COMPANION_FIELDS, CAUSE_FIELDS, STATUS_FIELDS]
+            .iter()
+            .any(|names| names.contains(&name.to_lowercase().as_str()))
+    };
+    let only_the_failure = fields.keys().all(is_companion);
+    let failed_state =
+        |value: &Value| value.as_str().is_some_and(|state| FAILED_STATES.contains(&&*state.to_lowercase()));
+    if let Some((name, state)) = named(STATUS_FIELDS).find(|(_, value)| failed_state(value)) {
+        // A job that failed is data to a tool that reports on jobs.
+        let sure = only_the_failure || state.as_str().is_some_and(|state| state.eq_ignore_ascii_case("error"));
+        return failure(
+            if sure { Confidence::Sure } else { Confidence::Guess },
+            format!("its `{name}` field is {state}"),
+        );
+    }
+    if let Some((name, value)) = cause {
+        let why = format!("it holds an `{name}` field");
+        let worded = value.as_str().and_then(failure_in_text).is_some();
+        return match (only_the_failure || worded, is_hole(value)) {
+            (true, _) => failure(Confidence::Sure, why),
+            (false, false) => failure(Confidence::Guess, why),
+            (false, true) => None,
+        };
+    }
+    let message = named(&["message", "msg"]).find_map(|(_, value)| value.as_str());
+    message.filter(|_| only_the_failure).and_then(failure_in_text)
+}
+
+/// Words that say that something failed without saying what or why.
+const EMPTY_WORDS: &[&str] = &[
+    "a",
+    "again",
+    "an",
+    "be",
+    "call",
+    "calling",
+    "complete",
+    "completed",
+    "could",
+    "during",
+    "err",
+    "error",
+    "errors",
+    "exception",
+    "execute",
+    "executing",
+    "execution",
+    "fail",
+    "failed",
+    "failure",
+    "false",
+    "has",
+    "internal",
+    "later",
+    "message",
+    "none",
+    "not",
+    "null",
+    "occurred",
+    "oops",
+    "operation",
+    "please",
+    "problem",
+    "process",
+    "processing",
+    "request",
+    "server",
+    "something",
+    "sorry",
+    "status",
+    "success",
+    "the",
+    "there",
+    "to",
+    "tool",
+    "true",
+    "try",
+    "unable",
+    "unexpected",
+    "unknown",
+    "upstream",
+    "was",
+    "went",
+    "while",
+    "wrong",
+    "your",
+];
+const EMPTY_CHINESE_WORDS: &[&str] = &[
+    "请稍后重试",
+    "请稍后再试",
+    "请重试",
+    "服务器",
+    "发生",
+    "未知",
+    "内部",
+    "系统",
+    "操作",
+    "请求",
+    "执行",
+    "调用",
+    "处理",
+    "错误",
+    "失败",
+    "异常",
+    "出错",
+    "了",
+];
+
+/// Whether an error's text gives no clue to act on.
+pub fn is_generic(text: &str) -> bool {
+    let lowered = text.to_lowercase();
+    // SDKs put the tool's name first, which the caller knows already.
+    let own = match ["error executing tool ", "error calling tool "].iter().find_map(|lead| lowered.strip_prefix(lead))
+    {
+        Some(rest) => rest.split_once(':').map_or("", |(_, own)| own),
+        None => &lowered,
+    };
+    let own = EMPTY_CHINESE_WORDS.iter().fold(own.to_owned(), |text, word| text.replace(word, " "));
+    !own.contains(HOLE)
+        && own.split(|c: char| !c.is_alphanumeric()).all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
+}

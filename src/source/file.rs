@@ -1,0 +1,74 @@
+//! One source file.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Parser, Tree};
+
+use crate::finding::Location;
+use crate::text::LineIndex;
+
+const EXCERPT_LINES: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Language {
+    Python,
+    Java,
+}
+
+impl Language {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "py" => Some(Self::Python),
+            "java" => Some(Self::Java),
+            _ => None,
+        }
+    }
+
+    pub fn grammar(self) -> tree_sitter::Language {
+        match self {
+            Self::Python => tree_sitter_python::LANGUAGE.into(),
+            Self::Java => tree_sitter_java::LANGUAGE.into(),
+        }
+    }
+
+    pub fn parse(self, text: &str) -> Tree {
+        let mut parser = Parser::new();
+        parser.set_language(&self.grammar()).expect("the grammar matches the linked tree-sitter");
+        parser.parse(text, None).expect("a parser with a language and no deadline gives a tree")
+    }
+}
+
+/// Bytes of a file's text.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: PathBuf,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    /// As the user gave it.
+    pub path: PathBuf,
+    pub language: Language,
+    /// No BOM; line ends as in the file.
+    pub text: String,
+    pub lines: LineIndex,
+}
+
+impl SourceFile {
+    pub fn new(path: PathBuf, language: Language, text: String) -> Self {
+        Self { path, language, lines: LineIndex::new(&text), text }
+    }
+
+    pub fn parse(&self) -> Tree {
+        self.language.parse(&self.text)
+    }
+
+    pub fn location(&self, range: Range<usize>) -> Location {
+        let line = self.lines.line(range.start);
+        let last = self.lines.line(range.end.saturating_sub(1)).clamp(line, line + EXCERPT_LINES - 1);
+        let (start, end) = (self.lines.start(line).unwrap_or(0), self.lines.start(last + 1).unwrap_or(self.text.len()));
+        Location { range: Some(range), ..Location::new(&self.path, line, self.text[start..end].trim_end()) }
+    }
+}

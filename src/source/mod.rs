@@ -1,0 +1,7 @@
+//! Python and Java source files, and the tools in them.
+
+mod file;
+mod tool;
+
+pub use file::{Language, SourceFile, Span};
+pub use tool::Tool;

@@ -1,0 +1,21 @@
+//! A tool that a server registers.
+
+use super::Span;
+use crate::contract::{Layer, Target};
+use crate::finding::Location;
+
+#[derive(Debug, Clone)]
+pub struct Tool {
+    pub name: String,
+    /// The handler's definition, or the tool's entry in a tool list.
+    pub at: Location,
+    pub target: Target,
+    pub layer: Layer,
+    /// The code that names the tool and gives its schema, where that is not the handler itself.
+    pub registration: Vec<Span>,
+    /// The functions that shape its result, each whole and with its decorators: the handler, then its wrappers and
+    /// helpers.
+    pub functions: Vec<Span>,
+    /// The source of its parameters or input schema, without white space. Equal text means an equal schema.
+    pub inputs: String,
+}

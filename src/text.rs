@@ -1,0 +1,47 @@
+//! Bytes to text, and offsets to lines.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{Error, Result};
+
+/// UTF-8, or UTF-16 with a BOM, as UTF-8 without one. Line ends stay as they are.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Reads a whole text file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<String> {
+    let file = File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+    let text = io::read_to_string(decoded(file).take(limit + 1)).map_err(|cause| match cause.kind() {
+        io::ErrorKind::InvalidData => Error::new(format!("{} is not UTF-8 text", path.display()), "save it as UTF-8"),
+        _ => Error::io("read", path, cause),
+    })?;
+    if text.len() as u64 > limit {
+        let title = format!("{} is larger than the limit of {} KiB", path.display(), limit / 1024);
+        return Err(Error::new(title, "split the file, or leave it out"));
+    }
+    Ok(text)
+}
+
+/// Where each line of a text starts.
+#[derive(Debug, Clone)]
+pub struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        Self(std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect())
+    }
+
+    /// Counts from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.0.partition_point(|&start| start <= offset)
+    }
+
+    pub fn start(&self, line: usize) -> Option<usize> {
+        self.0.get(line.checked_sub(1)?).copied()
+    }
+}
