@@ -8,6 +8,7 @@ mod edit;
 mod error;
 mod finding;
 mod flow;
+mod migrate;
 mod outcome;
 mod project;
 mod report;

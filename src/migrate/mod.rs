@@ -1,0 +1,33 @@
+//! Built-in migrations between layers and SDK versions.
+
+pub mod java;
+
+use crate::edit::Changes;
+use crate::finding::Location;
+
+/// What the built-in steps of a migration did, and what they could not do.
+#[derive(Debug, Default)]
+pub struct Migration {
+    /// Source files and build files.
+    pub changes: Changes,
+    pub leftovers: Vec<Leftover>,
+    /// What the user should know, though nothing is left to do.
+    pub notes: Vec<String>,
+}
+
+/// Code that has no mechanical rewrite. It goes to the model, or to the user.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Leftover {
+    /// In the file as it was before the migration, from `SourceFile::location`.
+    pub at: Location,
+    /// Why it cannot stay: "`mount_path` is gone in mcp 2".
+    pub reason: String,
+    /// What to write instead, in the imperative.
+    pub help: String,
+}
+
+impl Leftover {
+    pub fn new(at: Location, reason: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { at, reason: reason.into(), help: help.into() }
+    }
+}
