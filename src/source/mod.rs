@@ -2,6 +2,7 @@
 
 mod file;
 mod tool;
+pub mod walk;
 
 pub use file::{Language, SourceFile, Span};
 pub use tool::Tool;
