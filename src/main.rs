@@ -3,12 +3,14 @@
 
 mod analysis;
 mod cli;
+mod config;
 mod contract;
 mod edit;
 mod error;
 mod finding;
 mod flow;
 mod migrate;
+mod model;
 mod outcome;
 mod project;
 mod report;

@@ -1,6 +1,7 @@
 //! The command line: one file per command.
 
 mod options;
+mod provider;
 
 use std::process::ExitCode;
 
