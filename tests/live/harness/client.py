@@ -1,0 +1,123 @@
+"""A raw JSON-RPC client on stdio. It shares no code with mcpfix or an SDK, so it can judge both."""
+
+import json
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from .python import SERVER_ENV
+
+Frame = dict[str, Any]
+REPLY_SECONDS = 90.0
+EXIT_SECONDS = 3.0
+CLIENT_INFO = {"name": "live-test", "version": "1"}
+FIRST_WITHOUT_HANDSHAKE = "2026-07-28"
+
+
+class Client:
+    """Starts a server and shakes hands. After the `with` block, `stray` holds every line that was not a frame."""
+
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        revision: str = "2025-11-25",
+    ) -> None:
+        self.stray: list[str] = []
+        self._revision = revision
+        self._last_id = 0
+        self._frames: queue.Queue[Frame | None] = queue.Queue()
+        self._stderr = tempfile.TemporaryFile("w+", errors="replace")
+        variables = {**os.environ, **SERVER_ENV, **(env or {})}
+        self._server = subprocess.Popen(
+            command, cwd=cwd, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr
+        )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def __enter__(self) -> Self:
+        if self._revision < FIRST_WITHOUT_HANDSHAKE:
+            try:
+                self.request(
+                    "initialize", {"protocolVersion": self._revision, "capabilities": {}, "clientInfo": CLIENT_INFO}
+                )
+                self._send({"method": "notifications/initialized"})
+            except BaseException:
+                self.__exit__()
+                raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        assert self._server.stdin
+        with suppress(BrokenPipeError):
+            self._server.stdin.close()
+        try:
+            self._server.wait(EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._server.kill()
+            self._server.wait()
+        self._reader.join(EXIT_SECONDS)
+        self._stderr.close()
+
+    def tools(self) -> list[Frame]:
+        return list(self.request("tools/list", {})["result"]["tools"])
+
+    def call(self, name: str, arguments: Frame | None = None, seconds: float = REPLY_SECONDS) -> Frame:
+        """The whole response, with `result` or `error`."""
+        return self.request("tools/call", {"name": name, "arguments": arguments or {}}, seconds)
+
+    def request(self, method: str, params: Frame, seconds: float = REPLY_SECONDS) -> Frame:
+        """Raises TimeoutError if no reply comes, and EOFError if the server exits."""
+        if self._revision >= FIRST_WITHOUT_HANDSHAKE:
+            meta = {"protocolVersion": self._revision, "clientCapabilities": {}, "clientInfo": CLIENT_INFO}
+            params = {**params, "_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}}
+        self._last_id += 1
+        self._send({"id": self._last_id, "method": method, "params": params})
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                frame = self._frames.get(timeout=max(0, deadline - time.monotonic()))
+            except queue.Empty:
+                raise TimeoutError(f"no reply to {method} in {seconds} s") from None
+            if frame is None:
+                self._stderr.seek(0)
+                raise EOFError(f"the server exited before it answered {method}:\n{self._stderr.read()[-4000:]}")
+            if frame.get("id") == self._last_id and "method" not in frame:
+                return frame
+
+    def _send(self, frame: Frame) -> None:
+        assert self._server.stdin
+        # A server that has died is reported by the read that follows, with its stderr.
+        with suppress(BrokenPipeError):
+            self._server.stdin.write(json.dumps({"jsonrpc": "2.0", **frame}).encode() + b"\n")
+            self._server.stdin.flush()
+
+    def _read(self) -> None:
+        assert self._server.stdout
+        for line in self._server.stdout:
+            try:
+                frame = json.loads(line)
+            except ValueError:
+                frame = None
+            if isinstance(frame, dict) and "jsonrpc" in frame:
+                self._frames.put(frame)
+            else:
+                self.stray.append(line.decode(errors="replace").rstrip())
+        self._frames.put(None)
+
+
+def text_of(response: Frame) -> str:
+    """The text blocks of a response's result, joined."""
+    return "\n".join(block["text"] for block in response["result"]["content"] if block["type"] == "text")
+
+
+def is_tool_error(response: Frame) -> bool:
+    return response.get("result", {}).get("isError") is True

@@ -1,0 +1,52 @@
+"""Class paths from Maven Central, and plain `javac` and `java` on them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .cache import installed, locked, output_of
+
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+# These programs are short-lived, so start-up time is all that counts.
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+POM = """<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>live</groupId><artifactId>live</artifactId><version>1</version>
+  <dependencies>{}</dependencies>
+</project>"""
+DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+
+
+def maven(folder: Path, *arguments: str) -> str:
+    # Two Maven processes may corrupt the local repository that they share.
+    with locked("maven"):
+        return output_of("mvn", "--batch-mode", "--quiet", *arguments, cwd=folder)
+
+
+def class_path(*coordinates: str) -> str:
+    """The jars of each `group:artifact:version`, with their dependencies."""
+
+    def install(folder: Path) -> None:
+        (folder / "pom.xml").write_text(POM.format("".join(DEPENDENCY.format(*c.split(":")) for c in coordinates)))
+        maven(folder, f"{DEPENDENCY_PLUGIN}:build-classpath", "-Dmdep.outputFile=class-path")
+
+    return (installed("java", coordinates, install) / "class-path").read_text()
+
+
+def sdk(version: str) -> str:
+    """The class path of the official SDK."""
+    return class_path(f"io.modelcontextprotocol.sdk:mcp:{version}")
+
+
+def compile_java(folder: Path, jars: str, options: Sequence[str] = ()) -> str:
+    """Compiles every source under `folder`, and gives the class path to run it on. Raises with javac's output."""
+    classes = folder / "target/classes"
+    jvm = [f"-J{option}" for option in QUICK_START]
+    sources = sorted(folder.rglob("*.java"))
+    output_of(
+        "javac", *jvm, "-encoding", "UTF-8", "-parameters", "-proc:none", *options, "-cp", jars, "-d", classes, *sources
+    )
+    return f"{classes}:{jars}"
+
+
+def java_command(classes: str, main: str, *arguments: str) -> list[str]:
+    return ["java", *QUICK_START, "-cp", classes, main, *arguments]
