@@ -11,6 +11,7 @@ mod finding;
 mod flow;
 mod migrate;
 mod model;
+mod origin;
 mod outcome;
 mod project;
 mod report;
@@ -20,6 +21,7 @@ mod secrets;
 mod source;
 mod term;
 mod text;
+mod wire;
 
 fn main() -> std::process::ExitCode {
     cli::main()

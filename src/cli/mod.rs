@@ -2,6 +2,8 @@
 
 mod options;
 mod provider;
+mod server;
+mod verify;
 
 use std::process::ExitCode;
 
