@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::waiver::Waiver;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -31,6 +33,9 @@ pub struct Location {
     /// The bytes of the statement, in a source file.
     #[serde(skip)]
     pub range: Option<Range<usize>>,
+    /// What the ignore comments on the statement switch off.
+    #[serde(skip)]
+    pub waiver: Waiver,
 }
 
 impl Location {

@@ -21,6 +21,7 @@ mod secrets;
 mod source;
 mod term;
 mod text;
+mod waiver;
 mod wire;
 
 fn main() -> std::process::ExitCode {

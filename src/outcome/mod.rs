@@ -44,6 +44,13 @@ pub enum Content {
     Text(String),
 }
 
+impl Content {
+    /// Whether the model may get nothing to read.
+    pub fn is_vacant(&self) -> bool {
+        matches!(self, Self::Empty | Self::SometimesEmpty | Self::Blank)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
     Guess,
@@ -80,6 +87,12 @@ pub struct Observation {
     pub confidence: Confidence,
     /// The right forms for this SDK, version and layer, where these are known.
     pub advice: Option<Advice>,
+}
+
+impl Observation {
+    pub fn outcome(&self) -> Option<&Outcome> {
+        if let Fact::Outcome(outcome) = &self.fact { Some(outcome) } else { None }
+    }
 }
 
 /// Short imperative phrases with the code in backticks.

@@ -1,9 +1,123 @@
-//! The rules.
+//! The rules. Each reads observations, so it serves source and transcripts alike.
+
+/// Declares a rule's type. Its doc comment becomes `PAGE`, the rule's page in the manual.
+macro_rules! declare_rule {
+    ($(#[doc = $line:literal])+ $name:ident = $id:literal) => {
+        $(#[doc = $line])+
+        pub struct $name;
+
+        const PAGE: super::Page = super::Page { id: $id, doc: concat!($($line, "\n"),+) };
+    };
+}
+
+mod empty_result;
+mod error_as_success;
+mod fault;
+mod generic_error;
+mod hidden_error;
+mod no_reply;
+mod output_schema;
+mod page;
+mod received;
+mod removed_api;
+mod stdout_pollution;
+mod swallowed_exception;
+#[cfg(test)]
+mod tests;
+mod unchecked_client_result;
+mod wrong_shape;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::Path;
+
+use fault::Fault;
+pub use page::Page;
 
 use crate::finding::Finding;
 use crate::outcome::Observation;
 
-/// One finding per rule and place, in order of file and line, with secrets masked.
-pub fn judge(_observations: &[Observation]) -> Vec<Finding> {
-    Vec::new()
+trait Rule: Sync {
+    fn page(&self) -> Page;
+
+    fn check(&self, seen: &Observation) -> Option<Fault>;
+
+    /// The rule whose finding at the same place says it better.
+    fn yields_to(&self) -> Option<&'static dyn Rule> {
+        None
+    }
+}
+
+static RULES: &[&dyn Rule] = &[
+    &error_as_success::ErrorAsSuccess,
+    &wrong_shape::WrongShape,
+    &empty_result::EmptyResult,
+    &swallowed_exception::SwallowedException,
+    &generic_error::GenericError,
+    &hidden_error::HiddenError,
+    &output_schema::OutputSchema,
+    &no_reply::NoReply,
+    &stdout_pollution::StdoutPollution,
+    &unchecked_client_result::UncheckedClientResult,
+    &removed_api::RemovedApi,
+];
+
+pub fn pages() -> impl Iterator<Item = Page> {
+    RULES.iter().map(|rule| rule.page())
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Place<'a> {
+    file: &'a Path,
+    line: usize,
+    /// Tells apart the answers on one line of a transcript.
+    answer: Option<String>,
+}
+
+impl<'a> Place<'a> {
+    fn of(seen: &'a Observation) -> Self {
+        let answer = if seen.at.range.is_none() { received::in_short(&seen.fact) } else { None };
+        Self { file: &seen.at.file, line: seen.at.line, answer }
+    }
+}
+
+/// One finding per rule and place, in order of file and line, with secrets masked. What an ignore comment waives is
+/// left out.
+pub fn judge(observations: &[Observation]) -> Vec<Finding> {
+    let mut places: BTreeMap<Place, BTreeMap<&str, Finding>> = BTreeMap::new();
+    for seen in observations {
+        for rule in RULES {
+            let Some(fault) = rule.check(seen) else { continue };
+            let id = rule.page().id;
+            if seen.at.waiver.covers(id) {
+                continue;
+            }
+            match places.entry(Place::of(seen)).or_default().entry(id) {
+                Entry::Vacant(free) => _ = free.insert(fault.into_finding(id, seen)),
+                Entry::Occupied(mut known) => merge(known.get_mut(), fault.into_finding(id, seen)),
+            }
+        }
+    }
+    places.into_values().flat_map(without_outdone).collect()
+}
+
+/// Keeps the graver of two findings, and the tools of both.
+fn merge(kept: &mut Finding, mut other: Finding) {
+    if other.severity > kept.severity {
+        std::mem::swap(kept, &mut other);
+    }
+    other.tools.retain(|tool| !kept.tools.contains(tool));
+    kept.tools.append(&mut other.tools);
+}
+
+fn without_outdone(mut findings: BTreeMap<&str, Finding>) -> impl Iterator<Item = Finding> {
+    for (rule, better) in RULES.iter().filter_map(|rule| Some((rule.page().id, rule.yields_to()?.page().id))) {
+        if findings.contains_key(better)
+            && let Some(outdone) = findings.remove(rule)
+            && let Some(kept) = findings.get_mut(better)
+        {
+            merge(kept, Finding { severity: kept.severity, ..outdone });
+        }
+    }
+    findings.into_values()
 }

@@ -7,6 +7,7 @@ use tree_sitter::{Parser, Tree};
 
 use crate::finding::Location;
 use crate::text::LineIndex;
+use crate::waiver::Waiver;
 
 const EXCERPT_LINES: usize = 4;
 
@@ -69,6 +70,7 @@ impl SourceFile {
         let line = self.lines.line(range.start);
         let last = self.lines.line(range.end.saturating_sub(1)).clamp(line, line + EXCERPT_LINES - 1);
         let (start, end) = (self.lines.start(line).unwrap_or(0), self.lines.start(last + 1).unwrap_or(self.text.len()));
-        Location { range: Some(range), ..Location::new(&self.path, line, self.text[start..end].trim_end()) }
+        let waiver = Waiver::of(&self.text, &range);
+        Location { range: Some(range), waiver, ..Location::new(&self.path, line, self.text[start..end].trim_end()) }
     }
 }

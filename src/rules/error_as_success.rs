@@ -1,0 +1,60 @@
+use super::fault::{Fault, to_fail};
+use super::{Page, Rule};
+use crate::outcome::{Defect, Observation, Reply};
+
+declare_rule! {
+    /// A failure reaches the client with `isError` false.
+    ///
+    /// ## What it finds
+    ///
+    /// A successful result that reports a failure: a value returned from an `except`
+    /// or `catch`, a body such as `{"success": false}`, a text such as "Error: …" or
+    /// "查询失败", or an error flag that the SDK drops. Where the wording is the only
+    /// sign and it is weak, the finding is a warning.
+    ///
+    /// ## Why it matters
+    ///
+    /// Clients, retries and dashboards go by the flag and do not read the text. They
+    /// count the call as a success, and the model may pass the message on as data.
+    ///
+    /// ## Before
+    ///
+    /// ```python
+    /// except OSError as error:
+    ///     return f"Error: cannot read {path}: {error}"
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```python
+    /// except OSError as error:
+    ///     raise ToolError(f"Error: cannot read {path}: {error}") from error
+    /// ```
+    ///
+    /// The right form depends on the SDK, its version and the layer. The finding's
+    /// help names the one for your server.
+    ///
+    /// ## Fix safety
+    ///
+    /// The fix keeps the message and changes no successful result. A client that
+    /// searches successful results for the failure must now read `isError`.
+    ErrorAsSuccess = "error-as-success"
+}
+
+impl Rule for ErrorAsSuccess {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let outcome = seen.outcome().filter(|outcome| outcome.reply == Reply::Success)?;
+        let failure = outcome.failure.as_ref().filter(|_| !outcome.content.is_vacant())?;
+        let mut message = format!("a failure goes out as a success: {}", failure.why);
+        if let Some(Defect::Shape(how)) = &outcome.defect
+            && *how != failure.why
+        {
+            message = format!("{message}, and {how}");
+        }
+        Some(Fault::new(failure.confidence, message, to_fail(seen)))
+    }
+}

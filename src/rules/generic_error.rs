@@ -1,0 +1,53 @@
+use super::fault::Fault;
+use super::{Page, Rule};
+use crate::outcome::{Content, Observation, Reply, wording};
+
+declare_rule! {
+    /// The error gives no clue to act on.
+    ///
+    /// ## What it finds
+    ///
+    /// A tool error whose text is blank, or only says that something failed:
+    /// "Internal error", "Request failed", "操作失败". It is always a warning.
+    ///
+    /// ## Why it matters
+    ///
+    /// A model that reads the cause can correct an argument, ask the user or stop.
+    /// Without one it can only repeat the call or guess.
+    ///
+    /// ## Before
+    ///
+    /// ```python
+    /// except HTTPError:
+    ///     raise ToolError("Request failed")
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```python
+    /// except HTTPError as error:
+    ///     raise ToolError(f"cannot fetch {url}: {error}") from error
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// Only the text changes. An exception's message can hold paths, queries or
+    /// credentials, so check what the model will now read.
+    GenericError = "generic-error"
+}
+
+impl Rule for GenericError {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let outcome = seen.outcome().filter(|outcome| outcome.reply == Reply::ToolError && outcome.defect.is_none())?;
+        let message = match &outcome.content {
+            Content::Empty | Content::Blank => "the error has no text",
+            Content::Text(text) if wording::is_generic(text) => "the error does not say what failed or why",
+            _ => return None,
+        };
+        Some(Fault::warning(message, "name what failed, the input that it failed on, and the cause"))
+    }
+}

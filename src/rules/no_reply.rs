@@ -1,0 +1,49 @@
+use super::fault::{Fault, to_answer, to_fail};
+use super::{Page, Rule};
+use crate::outcome::{Confidence, Observation, Reply};
+
+declare_rule! {
+    /// The call is never answered.
+    ///
+    /// ## What it finds
+    ///
+    /// In source, an exit for which the SDK sends nothing, such as `null` or
+    /// `Mono.empty()` from a Java handler. In a transcript, a `tools/call` request
+    /// without a response.
+    ///
+    /// ## Why it matters
+    ///
+    /// The client waits until its timeout, and the user with it. Some clients then
+    /// restart the server or repeat the call.
+    ///
+    /// ## Before
+    ///
+    /// ```java
+    /// if (id.isBlank()) return Mono.empty();
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```java
+    /// if (id.isBlank()) return Mono.just(CallToolResult.builder()
+    ///     .addTextContent("id must not be blank").isError(true).build());
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// Only calls that hung are changed. The code does not say whether the case is a
+    /// failure or an answer, so read the new message.
+    NoReply = "no-reply"
+}
+
+impl Rule for NoReply {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        seen.outcome().filter(|outcome| outcome.reply == Reply::None)?;
+        let help = format!("answer on every path: {}; for a failure, {}", to_answer(seen), to_fail(seen));
+        Some(Fault::new(Confidence::Sure, "the call is never answered", help))
+    }
+}

@@ -1,0 +1,56 @@
+use super::fault::{Fault, to_fail};
+use super::{Page, Rule};
+use crate::outcome::{Confidence, Defect, Observation};
+
+declare_rule! {
+    /// The result breaks the tool's output schema.
+    ///
+    /// ## What it finds
+    ///
+    /// A result whose `structuredContent` is missing or does not match `outputSchema`.
+    /// The schema may be declared, or derived by the SDK from the return annotation,
+    /// as `mcp` does from 1.10. At one place, this rule wins over `wrong-shape`.
+    ///
+    /// ## Why it matters
+    ///
+    /// The server or the client validates the result, and the model gets the
+    /// validator's complaint in place of the answer.
+    ///
+    /// ## Before
+    ///
+    /// ```python
+    /// @mcp.tool()
+    /// def stock(item: str) -> str:
+    ///     return {"item": item, "count": 12}
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```python
+    /// @mcp.tool()
+    /// def stock(item: str) -> dict[str, Any]:
+    ///     return {"item": item, "count": 12}
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// Either the value or the schema changes. Clients see a changed schema in
+    /// `tools/list`, so check which of the two they rely on.
+    OutputSchema = "output-schema"
+}
+
+impl Rule for OutputSchema {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let outcome = seen.outcome()?;
+        let Some(Defect::Schema(how)) = &outcome.defect else { return None };
+        let help = match outcome.failure {
+            Some(_) => to_fail(seen),
+            None => "return what the schema or the return type declares, or change that declaration",
+        };
+        Some(Fault::new(Confidence::Sure, format!("the result breaks the tool's output schema: {how}"), help))
+    }
+}

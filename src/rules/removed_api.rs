@@ -1,0 +1,47 @@
+use super::fault::Fault;
+use super::{Page, Rule};
+use crate::outcome::{Confidence, Fact, Observation};
+
+declare_rule! {
+    /// The code does not import, register or compile on the SDK version in use.
+    ///
+    /// ## What it finds
+    ///
+    /// Modules, names, constructors and decorators that this version of the SDK does
+    /// not have, and handlers that it refuses to register. The version comes from the
+    /// project's lock and build files, or from `--sdk`.
+    ///
+    /// ## Why it matters
+    ///
+    /// The server does not start, and the client only reports a closed connection.
+    /// Tutorials and an unpinned dependency both lead here.
+    ///
+    /// ## Before
+    ///
+    /// ```java
+    /// return new CallToolResult(List.of(new TextContent(now)), false);
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```java
+    /// return CallToolResult.builder().addTextContent(now).isError(false).build();
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// The new form may not exist on older versions, so pin the one that you use. To
+    /// move a whole project to another version, use `mcpfix migrate`.
+    RemovedApi = "removed-api"
+}
+
+impl Rule for RemovedApi {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let Fact::RemovedApi { problem, replacement } = &seen.fact else { return None };
+        Some(Fault::new(Confidence::Sure, problem, replacement))
+    }
+}

@@ -1,0 +1,57 @@
+use super::fault::{Fault, to_fail};
+use super::{Page, Rule, received};
+use crate::outcome::{Confidence, Fact, Observation};
+
+declare_rule! {
+    /// A failure is dropped, and an ordinary answer goes out.
+    ///
+    /// ## What it finds
+    ///
+    /// An `except` or `catch` that at most logs, after which the tool answers with a
+    /// default, such as an empty list or "No results". A fallback can be meant, so this
+    /// is a warning unless the source leaves no doubt.
+    ///
+    /// ## Why it matters
+    ///
+    /// With the database down, the model tells the user that there are no orders.
+    /// Nothing on the wire shows the fault, so no transcript can reveal it.
+    ///
+    /// ## Before
+    ///
+    /// ```python
+    /// try:
+    ///     orders = db.orders(customer)
+    /// except DatabaseError:
+    ///     orders = []
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```python
+    /// try:
+    ///     orders = db.orders(customer)
+    /// except DatabaseError as error:
+    ///     raise ToolError(f"cannot read the orders: {error}") from error
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// Calls that seemed to work now fail openly. Where the fallback is meant, keep it
+    /// and add an ignore comment.
+    SwallowedException = "swallowed-exception"
+}
+
+impl Rule for SwallowedException {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let Fact::Swallowed { answer } = &seen.fact else { return None };
+        let mut message = "a caught failure is dropped, and an ordinary answer goes out".to_owned();
+        if !answer.trim().is_empty() {
+            message = format!("{message}: {}", received::clipped(answer));
+        }
+        Some(Fault::new(Confidence::Sure, message, format!("let the failure out: {}", to_fail(seen))))
+    }
+}

@@ -1,0 +1,63 @@
+use super::fault::{Fault, to_answer, to_fail};
+use super::output_schema::OutputSchema;
+use super::{Page, Rule};
+use crate::outcome::{Confidence, Defect, Observation, Reply};
+
+declare_rule! {
+    /// The result is malformed, refused by the SDK, or mangled on its way.
+    ///
+    /// ## What it finds
+    ///
+    /// `content` that is not an array of blocks, `structuredContent` that the protocol
+    /// revision forbids, a value that this layer of the SDK refuses, and a value that
+    /// arrives as a dump of itself, such as a coroutine that nobody awaited.
+    ///
+    /// ## Why it matters
+    ///
+    /// The tool did its work, yet the model gets a validation error or the `repr` of
+    /// an object. Strict clients drop the whole response.
+    ///
+    /// ## Before
+    ///
+    /// ```python
+    /// @server.call_tool()
+    /// async def call_tool(name, arguments):
+    ///     return "12 in stock"
+    /// ```
+    ///
+    /// ## After
+    ///
+    /// ```python
+    /// @server.call_tool()
+    /// async def call_tool(name, arguments):
+    ///     return [TextContent(type="text", text="12 in stock")]
+    /// ```
+    ///
+    /// ## Fix safety
+    ///
+    /// The fix wraps or unwraps the value and keeps its text. A client that was
+    /// written around the malformed result must change with it.
+    WrongShape = "wrong-shape"
+}
+
+impl Rule for WrongShape {
+    fn page(&self) -> Page {
+        PAGE
+    }
+
+    fn check(&self, seen: &Observation) -> Option<Fault> {
+        let outcome = seen.outcome()?;
+        let Some(Defect::Shape(how)) = &outcome.defect else { return None };
+        let help = match (&outcome.failure, outcome.reply) {
+            // Reporting the failure rightly mends the shape too, so that finding stands for both.
+            (Some(_), Reply::Success) => return None,
+            (Some(_), _) => to_fail(seen),
+            (None, _) => to_answer(seen),
+        };
+        Some(Fault::new(Confidence::Sure, format!("the result has the wrong shape: {how}"), help))
+    }
+
+    fn yields_to(&self) -> Option<&'static dyn Rule> {
+        Some(&OutputSchema)
+    }
+}
