@@ -1,6 +1,8 @@
 //! The command line: one file per command.
 
 mod options;
+mod patching;
+mod proposing;
 mod provider;
 mod server;
 mod verify;

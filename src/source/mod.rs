@@ -1,8 +1,10 @@
 //! Python and Java source files, and the tools in them.
 
 mod file;
+mod slice;
 mod tool;
 pub mod walk;
 
 pub use file::{Language, SourceFile, Span};
+pub use slice::Slice;
 pub use tool::Tool;

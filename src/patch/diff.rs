@@ -1,0 +1,74 @@
+//! A patch as a unified diff.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, ChangeTag};
+
+use super::Patch;
+use crate::{secrets, term};
+
+const CONTEXT_LINES: usize = 3;
+pub(super) const NO_FILE: &str = "/dev/null";
+
+impl Patch {
+    /// The diff that `git apply` takes. It has no `diff --git` lines: with them, git would look for the files from
+    /// the top of the repository, not from the current folder.
+    pub fn diff(&self) -> String {
+        let mut diff = String::new();
+        for file in &self.files {
+            let name = self.name(file);
+            let old_name = if file.before.is_some() { header_name("a", &name) } else { NO_FILE.to_owned() };
+            let _ = write!(diff, "--- {old_name}\n+++ {}\n", header_name("b", &name));
+            write_hunks(&mut diff, file.before.as_deref().unwrap_or_default(), &file.after);
+        }
+        if self.masked { secrets::mask(&diff).into_owned() } else { diff }
+    }
+
+    /// The diff for a person: in colour, with secrets masked.
+    pub fn coloured_diff(&self) -> String {
+        let paint = |line: &str| {
+            let style = match line.as_bytes() {
+                [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => Style::new().bold(),
+                [b'@', ..] => AnsiColor::Cyan.on_default(),
+                [b'-', ..] => AnsiColor::Red.on_default(),
+                [b'+', ..] => AnsiColor::Green.on_default(),
+                _ => Style::new(),
+            };
+            format!("{style}{line}{style:#}\n")
+        };
+        term::safe(&self.diff()).lines().map(paint).collect()
+    }
+}
+
+fn header_name(side: &str, name: &str) -> String {
+    if name.contains(['"', '\\', '\t', '\n', '\r']) {
+        // For these characters git's quoting is JSON's.
+        serde_json::Value::from(format!("{side}/{name}")).to_string()
+    } else if name.contains(' ') {
+        format!("{side}/{name}\t")
+    } else {
+        format!("{side}/{name}")
+    }
+}
+
+fn write_hunks(diff: &mut String, old: &str, new: &str) {
+    // Only `\n` ends a line for git, while `similar` would also split at a lone `\r`.
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        let _ = writeln!(diff, "{}", UnifiedHunkHeader::new(&hunk));
+        for change in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
+            diff.push(match change.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            });
+            diff.push_str(change.value());
+            if !change.value().ends_with('\n') {
+                diff.push_str("\n\\ No newline at end of file\n");
+            }
+        }
+    }
+}
