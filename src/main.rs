@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod analysis;
+mod baseline;
 mod cli;
 mod config;
 mod contract;

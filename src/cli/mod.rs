@@ -1,15 +1,21 @@
 //! The command line: one file per command.
 
+mod check;
+mod completions;
+mod explain;
+mod help;
+mod man;
 mod options;
 mod patching;
 mod proposing;
 mod provider;
 mod server;
+mod tools;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Result, Status};
 use crate::term;
@@ -24,6 +30,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     // Check source and transcripts
+    Check(check::Check),
+    Tools(tools::Tools),
 
     // Change code
 
@@ -34,11 +42,16 @@ enum Command {
     // The provider
 
     // Reference
+    Explain(explain::Explain),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 fn run(command: Command) -> Result<Status> {
     match command {
         // Check source and transcripts
+        Command::Check(check) => check.run(),
+        Command::Tools(tools) => tools.run(),
 
         // Change code
 
@@ -49,11 +62,15 @@ fn run(command: Command) -> Result<Status> {
         // The provider
 
         // Reference
+        Command::Explain(explain) => explain.run(),
+        Command::Completions(completions) => completions.run(Cli::command()),
+        Command::Man(man) => man.run(Cli::command()),
     }
 }
 
 pub fn main() -> ExitCode {
-    match Cli::try_parse().map(|cli| run(cli.command)).unwrap_or_else(|usage| usage.exit()) {
+    let cli = Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches());
+    match run(cli.unwrap_or_else(|usage| usage.exit()).command) {
         Ok(Status::Clean) => ExitCode::SUCCESS,
         Ok(Status::Faulty) => ExitCode::from(1),
         Err(error) => {

@@ -1,29 +1,56 @@
 //! Findings and results, for people and for programs.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+mod github;
+mod json;
+mod manual;
+mod sarif;
+mod snippets;
+mod table;
 
-use crate::finding::Finding;
+pub use github::github;
+pub use json::Json;
+pub use manual::{index, manual, page};
+pub use sarif::sarif;
+pub use snippets::text;
+pub use table::table;
 
-/// The one object that `--format json` prints.
-pub struct Json(Map<String, Value>);
+use crate::finding::{Finding, Severity};
 
-impl Json {
-    pub fn new(findings: &[Finding]) -> Self {
-        Self(Map::new()).with("version", 1).with("findings", findings)
-    }
+const NAMED_TOOLS: usize = 4;
 
-    pub fn with(mut self, field: &str, value: impl Serialize) -> Self {
-        self.0.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
-        self
-    }
-
-    pub fn render(&self) -> String {
-        format!("{:#}\n", Value::Object(self.0.clone()))
-    }
+/// The terminal's columns, within what reads well; 80 in a pipe.
+pub fn width() -> usize {
+    terminal_size::terminal_size().map_or(80, |(columns, _)| usize::from(columns.0).clamp(40, 140))
 }
 
-/// Styled text for `term::out` or `term::aside`.
-pub fn text(findings: &[Finding]) -> String {
-    findings.iter().map(|finding| format!("{}: {}\n", finding.rule, crate::term::safe(&finding.message))).collect()
+/// "1 tool", "2 tools".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "2 errors, 1 warning", or "no findings".
+pub fn tally(findings: &[Finding]) -> String {
+    let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
+    let counts = kinds.map(|(kind, noun)| (findings.iter().filter(|finding| finding.severity == kind).count(), noun));
+    let parts: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(|&(n, noun)| counted(n, noun)).collect();
+    if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
+}
+
+/// What follows a finding's message in every format for people, as (label, text).
+fn details(finding: &Finding) -> Vec<(&'static str, String)> {
+    let tools = match finding.tools.split_at_checked(NAMED_TOOLS) {
+        Some((named, rest)) if rest.len() > 1 => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => finding.tools.join(", "),
+    };
+    let details = [
+        (if finding.tools.len() == 1 { "tool" } else { "tools" }, tools),
+        ("client gets", finding.client_gets.clone().unwrap_or_default()),
+        ("help", finding.help.clone()),
+    ];
+    details.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+/// The message and its details, one a line.
+fn plain(finding: &Finding) -> String {
+    details(finding).iter().fold(finding.message.clone(), |all, (label, text)| format!("{all}\n{label}: {text}"))
 }

@@ -1,0 +1,110 @@
+//! Findings that a project has accepted for now. They are known by their code, so they may move within a file.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::text;
+
+const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+const CODE_CHARS: usize = 300;
+const WRITE_AGAIN: &str = "write it again with `mcpfix check --write-baseline FILE`";
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u64,
+    accepted: Vec<Entry>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Entry {
+    /// From the baseline's folder, with forward slashes.
+    file: String,
+    rule: String,
+    code: String,
+    tools: Vec<String>,
+}
+
+impl Entry {
+    fn of(finding: &Finding, folder: &Path) -> Option<Self> {
+        let at = finding.at.as_ref()?;
+        let code = at.code.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(CODE_CHARS).collect();
+        let mut tools = finding.tools.clone();
+        tools.sort();
+        Some(Self { file: relative(&at.file, folder), rule: finding.rule.to_owned(), code, tools })
+    }
+
+    /// Leaves out what a formatter changes: white space, the kind of quote and trailing commas.
+    fn key(&self) -> (String, String, String) {
+        let code = self.code.chars().filter(|c| !matches!(c, ' ' | '"' | '\'' | ',')).collect();
+        (self.file.clone(), self.rule.clone(), code)
+    }
+}
+
+pub struct Baseline {
+    folder: PathBuf,
+    accepted: Vec<Entry>,
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self> {
+        let invalid = |cause| Error::new(format!("{} is not a baseline: {cause}", path.display()), WRITE_AGAIN);
+        let json: serde_json::Value = serde_json::from_str(&text::read(path, MAX_BYTES)?).map_err(invalid)?;
+        if let Some(version) = json["version"].as_u64().filter(|version| *version != VERSION) {
+            let title = format!("{} is a baseline of version {version}, not {VERSION}", path.display());
+            return Err(Error::new(title, format!("update mcpfix, or {WRITE_AGAIN}")));
+        }
+        Ok(Self { folder: folder_of(path), accepted: Stored::deserialize(json).map_err(invalid)?.accepted })
+    }
+
+    /// Replaces only an older baseline, so that a slip on the command line costs no source file.
+    pub fn write(path: &Path, findings: &[Finding]) -> Result<()> {
+        let is_other = |old: String| !old.trim().is_empty() && !old.contains("\"accepted\"");
+        if path.exists() && is_other(text::read(path, MAX_BYTES)?) {
+            return Err(Error::new(format!("{} exists and is not a baseline", path.display()), "name another file"));
+        }
+        let folder = folder_of(path);
+        let mut accepted: Vec<_> = findings.iter().filter_map(|finding| Entry::of(finding, &folder)).collect();
+        accepted.sort();
+        let json = serde_json::to_string_pretty(&Stored { version: VERSION, accepted }).expect("entries are strings");
+        fs::write(path, json + "\n").map_err(|cause| Error::io("write", path, cause))
+    }
+
+    /// Removes the accepted findings. Each entry accepts one, so a copy of an old fault is new.
+    pub fn subtract(self, findings: &mut Vec<Finding>) {
+        let mut unused: HashMap<_, Vec<Vec<String>>> = HashMap::new();
+        for entry in self.accepted {
+            unused.entry(entry.key()).or_default().push(entry.tools);
+        }
+        // Equal tools first, so that of two equal statements the one in a new tool is the one reported.
+        for same_tools in [true, false] {
+            findings.retain(|finding| {
+                let Some(entry) = Entry::of(finding, &self.folder) else { return true };
+                let Some(candidates) = unused.get_mut(&entry.key()) else { return true };
+                let found = candidates.iter().position(|tools| !same_tools || *tools == entry.tools);
+                found.map(|index| candidates.swap_remove(index)).is_none()
+            });
+        }
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    resolved(Path::new(".").join(file).parent().unwrap_or(Path::new(".")))
+}
+
+fn relative(file: &Path, folder: &Path) -> String {
+    let file = resolved(file);
+    let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let parts = up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy());
+    parts.collect::<Vec<_>>().join("/")
+}

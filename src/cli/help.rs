@@ -1,0 +1,48 @@
+//! The top-level `--help`: the commands grouped by job, each with its first example.
+
+use clap::Command;
+
+const WIDTH: usize = 80;
+const NAME_COLUMN: usize = 15;
+
+const JOBS: &[(&str, &[&str])] = &[
+    ("Find faults", &["check", "tools"]),
+    ("Change code", &["fix", "apply", "undo", "migrate"]),
+    ("See the wire", &["capture", "proxy", "compare", "verify"]),
+    ("Work with a model", &["doctor", "smoke", "ask", "trial", "usage"]),
+    ("Reference", &["explain", "completions", "man"]),
+];
+
+const CLOSING: &str = "`mcpfix COMMAND --help` has each command's options.
+Exit status: 0 done, 1 an error remains, 2 mcpfix could not do the job.";
+
+/// clap has one heading for all subcommands, so the list is written into its template.
+pub fn grouped(cli: Command) -> Command {
+    let header = cli.get_styles().get_header();
+    let group = |(job, names): &(&str, &[&str])| {
+        let entries = names.iter().filter_map(|name| cli.find_subcommand(name)).map(|command| entry(&cli, command));
+        format!("{header}{job}:{header:#}\n{}\n", entries.collect::<String>())
+    };
+    let groups: String = JOBS.iter().map(group).collect();
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{header}Options:{header:#}\n{{options}}{{after-help}}"
+    );
+    cli.help_template(template).after_help(CLOSING)
+}
+
+fn entry(cli: &Command, command: &Command) -> String {
+    let (literal, dim) = (cli.get_styles().get_literal(), anstyle::Style::new().dimmed());
+    let indent = " ".repeat(NAME_COLUMN);
+    let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+    let about = textwrap::wrap(&about, WIDTH - NAME_COLUMN).join(&format!("\n{indent}"));
+    let example = example(command).map(|example| format!("{indent}{dim}$ {example}{dim:#}\n")).unwrap_or_default();
+    format!("  {literal}{:width$}{literal:#}{about}\n{example}", command.get_name(), width = NAME_COLUMN - 2)
+}
+
+/// The first of the command's examples that fits on the line.
+fn example(command: &Command) -> Option<String> {
+    let (examples, call) = (command.get_after_help()?.to_string(), format!("mcpfix {}", command.get_name()));
+    // Two spaces set an example apart from a remark on it.
+    let calls = examples.lines().filter_map(|line| line.trim().split("  ").next());
+    calls.filter(|line| line.starts_with(&call)).find(|line| line.len() + NAME_COLUMN + 2 <= WIDTH).map(str::to_owned)
+}

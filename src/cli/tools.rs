@@ -1,0 +1,102 @@
+//! `mcpfix tools`
+
+use std::path::PathBuf;
+
+use anstyle::Style;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::options::{Format, SdkOptions};
+use crate::analysis::{self, Analysis};
+use crate::contract::Sdk;
+use crate::edit::Changes;
+use crate::error::{Error, Result, Status};
+use crate::report::{self, Json};
+use crate::source::{Slice, Tool};
+use crate::term;
+
+/// List a server's tools with their SDK, version and layer
+#[derive(Args)]
+#[command(after_help = "Examples:
+  mcpfix tools
+  mcpfix tools server.py --show --tool read_file")]
+pub struct Tools {
+    /// Files or folders of Python and Java source
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Print each tool's code, as a prompt would carry it
+    #[arg(long)]
+    show: bool,
+    /// Only this tool; may be repeated
+    #[arg(long = "tool", value_name = "NAME")]
+    names: Vec<String>,
+    #[command(flatten)]
+    sdks: SdkOptions,
+    /// How to print the list
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Tools {
+    pub fn run(self) -> Result<Status> {
+        let analysis = analysis::analyse(&self.sdks.scope(&self.paths), &Changes::new())?;
+        analysis.notes.iter().for_each(|note| term::note(note));
+        let tools = self.chosen(&analysis.tools)?;
+        term::out(&match self.format {
+            Format::Json => self.as_json(&tools, &analysis),
+            Format::Text if tools.is_empty() => "No tools.\n".to_owned(),
+            Format::Text if self.show => tools.iter().map(|tool| shown(tool, &analysis)).collect(),
+            Format::Text => {
+                report::table(&["TOOL", "SDK", "LAYER", "WHERE"], &tools.into_iter().map(row).collect::<Vec<_>>())
+            }
+        });
+        Ok(Status::Clean)
+    }
+
+    fn chosen<'a>(&self, tools: &'a [Tool]) -> Result<Vec<&'a Tool>> {
+        if let Some(name) = self.names.iter().find(|name| tools.iter().all(|tool| tool.name != **name)) {
+            return Err(Error::new(format!("there is no tool `{name}`"), "leave out --tool to see the names"));
+        }
+        Ok(tools.iter().filter(|tool| self.names.is_empty() || self.names.contains(&tool.name)).collect())
+    }
+
+    fn as_json(&self, tools: &[&Tool], analysis: &Analysis) -> String {
+        let entry = |tool: &&Tool| {
+            let mut entry = json(tool);
+            if self.show {
+                entry["code"] = code(tool, analysis).into();
+            }
+            entry
+        };
+        let notes: Vec<_> = analysis.notes.iter().map(|note| term::safe(note)).collect();
+        Json::new(&[]).with("tools", tools.iter().map(entry).collect::<Vec<_>>()).with("notes", notes).render()
+    }
+}
+
+fn row(tool: &Tool) -> Vec<String> {
+    let assumed = if tool.target.assumed && tool.target.sdk != Sdk::HandRolled { " (assumed)" } else { "" };
+    let place = format!("{}:{}", tool.at.file.display(), tool.at.line);
+    vec![tool.name.clone(), format!("{}{assumed}", tool.target), tool.layer.name().to_owned(), place]
+}
+
+fn code(tool: &Tool, analysis: &Analysis) -> String {
+    term::safe(&Slice::cut(&analysis.files, &tool.functions, &tool.registration).listing())
+}
+
+fn shown(tool: &Tool, analysis: &Analysis) -> String {
+    let bold = Style::new().bold();
+    format!("{bold}{}{bold:#}\n{}\n\n", term::safe(&row(tool).join("  ")), code(tool, analysis).trim_end())
+}
+
+pub fn json(tool: &Tool) -> Value {
+    let has_sdk = tool.target.sdk != Sdk::HandRolled;
+    json!({
+        "name": tool.name,
+        "file": tool.at.file.to_string_lossy(),
+        "line": tool.at.line,
+        "sdk": tool.target.sdk,
+        "sdk_version": has_sdk.then(|| tool.target.version.to_string()),
+        "version_assumed": has_sdk && tool.target.assumed,
+        "layer": tool.layer.name(),
+    })
+}
