@@ -1,35 +1,196 @@
 //! Which SDK versions a source file runs on, from the lock and build files of its package.
 
-use std::path::{Path, PathBuf};
+mod dependency;
+mod folder;
+mod gradle;
+mod imports;
+mod lock;
+mod maven;
+mod properties;
+mod python;
+mod releases;
+mod spanned;
+#[cfg(test)]
+mod tests;
 
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+pub use dependency::Pin;
+
+use self::dependency::{Constraint, Dependency};
+use self::folder::Files;
 use crate::contract::{Sdk, Target, Version};
 use crate::edit::Changes;
+use crate::source::Language;
+
+/// What one folder's files say, for one language.
+struct Folder {
+    path: PathBuf,
+    /// `None` if it has no build file.
+    declared: Option<Vec<Dependency>>,
+    resolved: Vec<(Sdk, Version)>,
+    is_outermost: bool,
+}
+
+type Slot = Arc<OnceLock<Arc<Folder>>>;
 
 /// Reads each package's files once. Shared between threads.
 pub struct Projects<'a> {
     overrides: &'a [(Sdk, Version)],
-    overlay: &'a Changes,
+    files: Files<'a>,
+    folders: Mutex<FxHashMap<(PathBuf, Language), Slot>>,
 }
 
 impl<'a> Projects<'a> {
     /// `overlay` is read in place of the files on disk.
     pub fn new(overrides: &'a [(Sdk, Version)], overlay: &'a Changes) -> Self {
-        Self { overrides, overlay }
+        Self { overrides, files: Files::new(overlay), folders: Mutex::default() }
     }
 
     /// The user's word, else the lock and build files, else the newest version that the file's own `text` suits.
-    pub fn target(&self, _file: &Path, _text: &str, sdk: Sdk) -> Target {
-        let given = self.overrides.iter().find(|(named, _)| *named == sdk).map(|(_, version)| *version);
-        Target { sdk, version: given.unwrap_or(Version(1, 30, 0)), assumed: given.is_none() }
+    pub fn target(&self, file: &Path, text: &str, sdk: Sdk) -> Target {
+        let exact = |version| Target { sdk, version, assumed: false };
+        if let Some(version) = self.given(sdk).or((sdk == Sdk::HandRolled).then(Version::default)) {
+            return exact(version);
+        }
+        let declared = self.declarations(file, text, sdk);
+        let constraint = declared.iter().map(|dependency| &dependency.constraint).find(|it| **it != Constraint::Any);
+        let constraint = constraint.unwrap_or(&Constraint::Any);
+        // A range in one file is often pinned in another; a lock that the range does not allow is out of date.
+        let pinned = declared.iter().filter_map(|dependency| dependency.constraint.exact());
+        let locked = std::iter::once_with(|| self.locked(file, text, sdk)).flatten();
+        let known = constraint.exact().or_else(|| locked.chain(pinned).find(|version| constraint.allows(*version)));
+        if let Some(version) = known {
+            return exact(version);
+        }
+        if sdk == Sdk::JavaSdk
+            && declared.iter().all(|dependency| dependency.constraint == Constraint::Any)
+            && let Some(brought) = self.brought_by_spring(file, text)
+        {
+            return brought;
+        }
+        let suited = self.suited(file, text, sdk);
+        let allowed = releases::known(sdk).chain(constraint.bounds()).filter(|version| constraint.allows(*version));
+        let best = allowed.max_by_key(|version| (suited.contains(version), *version));
+        Target { sdk, version: best.or(releases::known(sdk).last()).unwrap_or_default(), assumed: true }
+    }
+
+    /// Each place in the package's build files, or in the file's own header, that gives the SDK's version.
+    pub fn pins(&self, file: &Path, text: &str, sdk: Sdk) -> Vec<Pin> {
+        let mut pins: Vec<Pin> = self.declarations(file, text, sdk).into_iter().filter_map(|it| it.pin).collect();
+        pins.sort_by(|a, b| (&a.file, a.range.start).cmp(&(&b.file, b.range.start)));
+        pins.dedup();
+        pins
     }
 
     /// Whether the name of a dependency of the file's package holds `part`. `None` with no build file.
-    pub fn depends_on(&self, _file: &Path, _part: &str) -> Option<bool> {
-        None
+    /// A Java dependency's name is `group:artifact`.
+    pub fn depends_on(&self, file: &Path, part: &str) -> Option<bool> {
+        let holds = |dependency: &Dependency| !dependency.managed && dependency.name.contains(part);
+        self.folders(file).find_map(|folder| Some(folder.declared.as_ref()?.iter().any(holds)))
     }
 
-    /// The folder of the nearest build file.
-    pub fn package_root(&self, _file: &Path) -> Option<PathBuf> {
-        None
+    /// The folder of the nearest build file. For a relative `file`, the current folder is the empty path.
+    pub fn package_root(&self, file: &Path) -> Option<PathBuf> {
+        self.folders(file).find(|folder| folder.declared.is_some()).map(|folder| folder.path.clone())
+    }
+
+    /// A note for each build file that was needed and could not be read.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.files.take_problems()
+    }
+
+    fn given(&self, sdk: Sdk) -> Option<Version> {
+        self.overrides.iter().rfind(|(named, _)| *named == sdk).map(|(_, version)| *version)
+    }
+
+    /// The nearest declarations of the SDK. Those that put it on the path come before those that manage its version.
+    fn declarations(&self, file: &Path, text: &str, sdk: Sdk) -> Vec<Dependency> {
+        let of_sdk = |all: &[Dependency]| {
+            let mut found: Vec<_> = all.iter().filter(|dependency| dependency.sdk() == Some(sdk)).cloned().collect();
+            found.sort_by_key(|dependency| dependency.managed);
+            (!found.is_empty()).then_some(found)
+        };
+        // A Java module inherits through its build, not from whatever lies above it.
+        let reach = if Language::of(file) == Some(Language::Java) { 1 } else { usize::MAX };
+        let mut packages = self.folders(file).filter(|folder| folder.declared.is_some()).take(reach);
+        let in_header = of_sdk(&python::in_script(file, text));
+        in_header.or_else(|| packages.find_map(|folder| of_sdk(folder.declared.as_ref()?))).unwrap_or_default()
+    }
+
+    /// The nearest lock's versions. A script with a header has an environment of its own.
+    fn locked(&self, file: &Path, text: &str, sdk: Sdk) -> Vec<Version> {
+        if python::in_script(file, text).iter().any(|dependency| dependency.sdk().is_some()) {
+            return Vec::new();
+        }
+        let versions = |folder: Arc<Folder>| folder.resolved.iter().filter(|it| it.0 == sdk).map(|it| it.1).collect();
+        self.folders(file).map(versions).find(|versions: &Vec<_>| !versions.is_empty()).unwrap_or_default()
+    }
+
+    fn brought_by_spring(&self, file: &Path, text: &str) -> Option<Target> {
+        let declared = self.declarations(file, text, Sdk::SpringAi);
+        if declared.is_empty() && self.given(Sdk::SpringAi).is_none() {
+            return None;
+        }
+        let spring = self.target(file, text, Sdk::SpringAi);
+        let spelt = declared.into_iter().find_map(|dependency| match dependency.constraint {
+            Constraint::Exact(spelt) if spelt.parse() == Ok(spring.version) => Some(spelt),
+            _ => None,
+        });
+        let version = releases::sdk_under_spring(&spelt.unwrap_or_else(|| spring.version.to_string()))?;
+        Some(Target { sdk: Sdk::JavaSdk, version, assumed: spring.assumed })
+    }
+
+    /// mcp and fastmcp bound each other where a package has both.
+    fn suited(&self, file: &Path, text: &str, sdk: Sdk) -> Range<Version> {
+        let declared = |sdk| self.declarations(file, text, sdk);
+        let uses_fastmcp =
+            || self.given(Sdk::Fastmcp).is_some() || text.contains("from fastmcp") || text.contains("import fastmcp");
+        let needs_mcp_1 = || {
+            let allows_2 =
+                |it: &Dependency| releases::known(Sdk::Mcp).any(|mcp| mcp.0 >= 2 && it.constraint.allows(mcp));
+            self.given(Sdk::Mcp).map_or_else(|| !declared(Sdk::Mcp).iter().all(allows_2), |mcp| mcp.0 < 2)
+        };
+        match sdk {
+            Sdk::Mcp if uses_fastmcp() => releases::mcp_under_fastmcp(self.target(file, text, Sdk::Fastmcp).version),
+            Sdk::Fastmcp if needs_mcp_1() => releases::EVERY.start..Version(4, 0, 0),
+            _ => imports::suited(sdk, text),
+        }
+    }
+
+    /// From the file's folder up to the root of its repository. Each is read when it is reached.
+    fn folders(&self, file: &Path) -> impl Iterator<Item = Arc<Folder>> {
+        let language = Language::of(file).unwrap_or(Language::Python);
+        let mut paths = folder::above(file);
+        let mut done = false;
+        std::iter::from_fn(move || {
+            let path = paths.next().filter(|_| !done)?;
+            let mut slots = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+            let slot = Arc::clone(slots.entry((path.clone(), language)).or_default());
+            drop(slots);
+            let folder = slot.get_or_init(|| Arc::new(self.read(path, language)));
+            done = folder.is_outermost;
+            Some(Arc::clone(folder))
+        })
+    }
+
+    fn read(&self, path: PathBuf, language: Language) -> Folder {
+        let files = &self.files;
+        let names = files.list(&path);
+        let has = |name: &str| names.iter().any(|present| present == name);
+        let (declared, resolved) = match language {
+            Language::Python => (python::declared(files, &path, &names), lock::resolved(files, &path, &names)),
+            Language::Java if has("pom.xml") => (Some(maven::declared(files, &path)), Vec::new()),
+            Language::Java => {
+                (gradle::SCRIPTS.into_iter().any(has).then(|| gradle::declared(files, &path)), Vec::new())
+            }
+        };
+        // What lies above installed packages belongs to another project.
+        let is_outermost = has(".git") || path.ends_with("site-packages");
+        Folder { path, declared, resolved, is_outermost }
     }
 }

@@ -35,7 +35,7 @@ class Client:
         self._revision = revision
         self._last_id = 0
         self._frames: queue.Queue[Frame | None] = queue.Queue()
-        self._stderr = tempfile.TemporaryFile("w+", errors="replace")
+        self._stderr = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (closed in __exit__)
         variables = {**os.environ, **SERVER_ENV, **(env or {})}
         self._server = subprocess.Popen(
             command, cwd=cwd, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr
