@@ -6,5 +6,5 @@ mod tool;
 pub mod walk;
 
 pub use file::{Language, SourceFile, Span};
-pub use slice::Slice;
+pub use slice::{FileSlice, Slice, undefined_names};
 pub use tool::Tool;

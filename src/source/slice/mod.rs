@@ -1,11 +1,32 @@
 //! Cuts out the code that a prompt carries.
 
-use std::collections::BTreeMap;
+mod additions;
+mod names;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use names::undefined_names;
+use outline::{Item, Kind, Outline, bound_names, holds, words};
+
 use super::{SourceFile, Span};
+use crate::text::merged;
+
+type Files = BTreeMap<PathBuf, Arc<SourceFile>>;
+
+/// Of a longer function that was not asked for whole, only the statement in question is cut.
+const LONG_FUNCTION_LINES: usize = 120;
+/// Of a longer constant or class, only the first line is shown.
+const LONG_CONTEXT_LINES: usize = 12;
+/// How many lines a statement may add around a lambda and still be cut with it.
+const LAMBDA_MARGIN_LINES: usize = 8;
+const CALL_DEPTH: usize = 3;
 
 /// Parts of some files, in order of file and line.
 #[derive(Debug, Clone, Default)]
@@ -31,13 +52,154 @@ impl Slice {
     /// Each of `regions` grows to a whole function or statement, and those that overlap become one. `context` is
     /// only shown, as are the imports and constants that all of them need. For a tool, its `functions` are the
     /// regions and its `registration` is context.
-    pub fn cut(files: &BTreeMap<PathBuf, Arc<SourceFile>>, regions: &[Span], context: &[Span]) -> Self {
-        let _ = (files, regions, context);
-        Self::default()
+    pub fn cut(files: &Files, regions: &[Span], context: &[Span]) -> Self {
+        let paths: BTreeSet<&PathBuf> = regions.iter().chain(context).map(|span| &span.file).collect();
+        let mut numbers = 1..;
+        let cut_file = |source: &Arc<SourceFile>| {
+            let cutter = Cutter::new(source);
+            let own = |spans: &[Span]| -> Vec<_> {
+                let own = spans.iter().filter(|span| span.file == source.path);
+                own.map(|span| span.range.clone()).filter(|range| source.text.get(range.clone()).is_some()).collect()
+            };
+            let regions = merged(own(regions).iter().map(|range| cutter.lines(&cutter.grown(range))).collect());
+            let context = cutter.context(&regions, own(context));
+            let numbered = regions.into_iter().map(|range| Piece { range, region: numbers.next() });
+            let mut pieces: Vec<_> =
+                numbered.chain(context.into_iter().map(|range| Piece { range, region: None })).collect();
+            pieces.sort_by_key(|piece| piece.range.start);
+            FileSlice { source: source.clone(), pieces }
+        };
+        Self { files: paths.into_iter().filter_map(|path| files.get(path)).map(cut_file).collect() }
+    }
+
+    /// `spans`, and the functions that they call: in their own file, or in one whose name that file mentions.
+    pub fn with_callees(files: &Files, spans: &[Span]) -> Vec<Span> {
+        let mut outlines = BTreeMap::new();
+        let (mut all, mut done) = (spans.to_vec(), 0);
+        for _ in 0..CALL_DEPTH {
+            for caller in all[std::mem::replace(&mut done, all.len())..].to_vec() {
+                let Some(text) = files.get(&caller.file).map(|source| &source.text) else { continue };
+                let code = text.get(caller.range.clone()).unwrap_or_default();
+                let called: BTreeSet<&str> = words(code).filter(|word| is_called(code, word)).collect();
+                let mentioned: BTreeSet<&str> = words(text).collect();
+                let is_mentioned = |path: &PathBuf| {
+                    path.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| mentioned.contains(stem))
+                };
+                let near = |path: &PathBuf| {
+                    *path == caller.file || (is_mentioned(path) && path.parent() == caller.file.parent())
+                };
+                for (path, source) in files.iter().filter(|(path, _)| near(path)) {
+                    let outline = outlines.entry(path).or_insert_with(|| Outline::of(source.language, &source.text));
+                    let callees =
+                        outline.items.iter().filter(|item| item.kind == Kind::Function && called.contains(&*item.name));
+                    for callee in callees.map(|item| Span { file: path.clone(), range: item.range.clone() }) {
+                        if !all.iter().any(|known| known.file == callee.file && holds(&known.range, &callee.range)) {
+                            all.push(callee);
+                        }
+                    }
+                }
+            }
+        }
+        all
     }
 
     /// Plain text for a person: each piece under its file and line.
     pub fn listing(&self) -> String {
-        String::new()
+        let mut listing = String::new();
+        for FileSlice { source, pieces } in &self.files {
+            for Piece { range, .. } in pieces {
+                let (path, line) = (source.path.display(), source.lines.line(range.start));
+                let _ = write!(listing, "{path}:{line}\n{}\n\n", source.text[range.clone()].trim_end());
+            }
+        }
+        listing
     }
+}
+
+fn is_called(code: &str, name: &str) -> bool {
+    code.match_indices(name).any(|(at, _)| code[at + name.len()..].starts_with('(') || code[..at].ends_with("::"))
+}
+
+struct Cutter<'a> {
+    source: &'a SourceFile,
+    outline: Outline,
+}
+
+impl<'a> Cutter<'a> {
+    fn new(source: &'a SourceFile) -> Self {
+        Self { source, outline: Outline::of(source.language, &source.text) }
+    }
+
+    fn grown(&self, range: &Range<usize>) -> Range<usize> {
+        let statement = |range: &Range<usize>| self.outline.statement(range).unwrap_or_else(|| range.clone());
+        let Some(function) = self.outline.around(range).find(|item| matches!(item.kind, Kind::Function | Kind::Lambda))
+        else {
+            let is_code = self.outline.items.iter().any(|item| holds(range, &item.range));
+            return if is_code { range.clone() } else { statement(range) };
+        };
+        let length = self.line_count(&function.range);
+        if length > LONG_FUNCTION_LINES && range.start > function.head.start {
+            return statement(range);
+        }
+        let around = Some(statement(&function.range)).filter(|_| function.kind == Kind::Lambda);
+        around
+            .filter(|around| self.line_count(around) <= length + LAMBDA_MARGIN_LINES)
+            .unwrap_or(function.range.clone())
+    }
+
+    /// What to show beside the regions, without their own lines.
+    fn context(&self, regions: &[Range<usize>], mut shown: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        let used = |ranges: &[Range<usize>]| -> BTreeSet<&str> {
+            regions.iter().chain(ranges).flat_map(|range| words(&self.source.text[range.clone()])).collect()
+        };
+        let names = used(&shown);
+        let called =
+            |item: &Item| regions.iter().any(|region| is_called(&self.source.text[region.clone()], &item.name));
+        for item in &self.outline.items {
+            let is_short = self.line_count(&item.range) <= LONG_CONTEXT_LINES;
+            match item.kind {
+                Kind::Import | Kind::Lambda => {}
+                _ if regions.iter().any(|region| holds(&item.range, region)) => shown.push(item.head.clone()),
+                _ if !names.contains(&*item.name) => {}
+                Kind::Function if !called(item) => {}
+                Kind::Constant | Kind::Class if is_short => shown.push(item.range.clone()),
+                _ => shown.push(item.head.clone()),
+            }
+        }
+        let names = used(&shown);
+        let is_local_elsewhere = |item: &Item| {
+            let mut functions = self.outline.around(&item.range).filter(|outer| outer.kind == Kind::Function);
+            functions.any(|function| !regions.iter().any(|region| holds(&function.range, region)))
+        };
+        for import in self.outline.items.iter().filter(|item| item.kind == Kind::Import) {
+            let bound = bound_names(self.source.language, &self.source.text[import.range.clone()]);
+            if bound.iter().any(|name| *name == "*" || names.contains(name)) && !is_local_elsewhere(import) {
+                shown.push(import.range.clone());
+            }
+        }
+        let shown = merged(shown.iter().map(|range| self.lines(range)).collect());
+        shown.into_iter().flat_map(|range| without(range, regions)).collect()
+    }
+
+    fn lines(&self, range: &Range<usize>) -> Range<usize> {
+        let lines = &self.source.lines;
+        let last = lines.line(range.end.saturating_sub(1).max(range.start));
+        lines.start(lines.line(range.start)).unwrap_or(0)..lines.start(last + 1).unwrap_or(self.source.text.len())
+    }
+
+    fn line_count(&self, range: &Range<usize>) -> usize {
+        self.source.lines.line(range.end) - self.source.lines.line(range.start) + 1
+    }
+}
+
+/// What is left of a range once the sorted `holes` are taken out.
+fn without(mut range: Range<usize>, holes: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    for hole in holes {
+        parts.push(range.start..hole.start.min(range.end));
+        range.start = range.start.max(hole.end);
+    }
+    parts.push(range);
+    parts.retain(|part| !part.is_empty());
+    parts
 }

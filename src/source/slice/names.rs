@@ -1,0 +1,43 @@
+//! Names that a file uses and nowhere defines. Scopes are not told apart, so it errs towards finding none.
+
+use std::collections::BTreeSet;
+
+use tree_sitter::Tree;
+
+use super::outline::{Queries, holds};
+use crate::source::Language;
+use crate::text::merged;
+
+static NAMES: Queries =
+    Queries::new(include_str!("../../../queries/python/names.scm"), include_str!("../../../queries/java/names.scm"));
+
+const PYTHON_BUILTINS: &str = include_str!("../../../queries/python/builtins.txt");
+const JAVA_LANG: &str = include_str!("../../../queries/java/builtins.txt");
+
+/// Empty for a file with a wildcard import, which may define anything.
+pub fn undefined_names<'a>(language: Language, tree: &Tree, text: &'a str) -> BTreeSet<&'a str> {
+    let (mut names, mut bindings, mut members, mut has_wildcard) = (Vec::new(), Vec::new(), Vec::new(), false);
+    NAMES.each_match(language, tree, text, |captures| {
+        for (capture, node) in captures {
+            match *capture {
+                "name" => names.push(node.byte_range()),
+                "bound" => bindings.push(node.byte_range()),
+                "member" => members.push(node.byte_range()),
+                _ => has_wildcard = true,
+            }
+        }
+    });
+    if has_wildcard {
+        return BTreeSet::new();
+    }
+    let builtins = if language == Language::Python { PYTHON_BUILTINS } else { JAVA_LANG };
+    let bound = bindings.into_iter().flat_map(|range| super::words(&text[range]));
+    let defined: BTreeSet<&str> = bound.chain(builtins.split_whitespace()).collect();
+    let members = merged(members);
+    names.retain(|name| {
+        !members
+            .get(members.partition_point(|member| member.end <= name.start))
+            .is_some_and(|member| holds(member, name))
+    });
+    names.into_iter().map(|name| &text[name]).filter(|name| !defined.contains(name)).collect()
+}
