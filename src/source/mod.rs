@@ -1,7 +1,9 @@
 //! Python and Java source files, and the tools in them.
 
 mod file;
+pub mod java_imports;
 mod slice;
+pub mod syntax;
 mod tool;
 pub mod walk;
 

@@ -1,0 +1,65 @@
+//! Small steps through a syntax tree, none of them recursive.
+
+use std::iter;
+
+use tree_sitter::Node;
+
+use super::SourceFile;
+
+impl SourceFile {
+    pub fn code(&self, node: Node) -> &str {
+        &self.text[node.byte_range()]
+    }
+
+    /// The code of one of the node's fields, or nothing.
+    pub fn field(&self, node: Node, name: &str) -> &str {
+        node.child_by_field_name(name).map_or("", |child| self.code(child))
+    }
+
+    /// Where the line that holds `offset` starts.
+    pub fn line_start(&self, offset: usize) -> usize {
+        self.lines.start(self.lines.line(offset)).unwrap_or(0)
+    }
+
+    /// Where the line after the one that holds `offset` starts.
+    pub fn next_line_start(&self, offset: usize) -> usize {
+        self.lines.start(self.lines.line(offset) + 1).unwrap_or(self.text.len())
+    }
+
+    /// The white space that starts the line that holds `offset`.
+    pub fn indent_at(&self, offset: usize) -> &str {
+        let line = &self.text[self.line_start(offset)..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+}
+
+/// The named children that are not comments.
+pub fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+}
+
+/// The node and all below it, in source order.
+pub fn descendants(node: Node) -> impl Iterator<Item = Node> {
+    let mut cursor = node.walk();
+    iter::successors(Some(node), move |_| {
+        if !cursor.goto_first_child() {
+            while !cursor.goto_next_sibling() {
+                cursor.goto_parent().then_some(())?;
+            }
+        }
+        Some(cursor.node())
+    })
+}
+
+/// The nodes around `node`, innermost first. One descent from `root` finds them all, which `Node::parent` repeats.
+pub fn ancestors<'t>(root: Node<'t>, node: Node<'t>) -> Vec<Node<'t>> {
+    let descent = iter::successors(Some(root), |outer| outer.child_with_descendant(node));
+    let mut around: Vec<Node> = descent.take_while(|outer| *outer != node).collect();
+    around.reverse();
+    around
+}
+
+/// The arguments of a call or of a `new`.
+pub fn arguments(call: Node) -> Vec<Node> {
+    call.child_by_field_name("arguments").map(children).unwrap_or_default()
+}
