@@ -12,7 +12,7 @@ use crate::edit::Changes;
 use crate::error::{Result, Status};
 use crate::finding::{Finding, Severity};
 use crate::report::{self, Json, counted};
-use crate::{rules, term, wire};
+use crate::{origin, rules, term, wire};
 
 /// Report faults in source, transcripts or both
 #[derive(Args)]
@@ -114,10 +114,12 @@ impl Check {
             paths => analysis::analyse(&self.sdks.scope(paths), &Changes::new())?,
         };
         if !self.transcripts.is_empty() {
+            let mut frames = Vec::new();
             for transcript in wire::read(&self.transcripts)? {
-                seen.observations.extend(transcript.observations);
+                frames.extend(transcript.observations);
                 seen.notes.extend(transcript.notes);
             }
+            seen.observations = origin::tie(&seen.observations, frames);
         }
         Ok(seen)
     }

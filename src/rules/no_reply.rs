@@ -42,8 +42,9 @@ impl Rule for NoReply {
     }
 
     fn check(&self, seen: &Observation) -> Option<Fault> {
-        seen.outcome().filter(|outcome| outcome.reply == Reply::None)?;
+        let outcome = seen.outcome().filter(|outcome| outcome.reply == Reply::None)?;
+        let why = outcome.failure.as_ref().map(|failure| format!(": {}", failure.why)).unwrap_or_default();
         let help = format!("answer on every path: {}; for a failure, {}", to_answer(seen), to_fail(seen));
-        Some(Fault::new(Confidence::Sure, "the call is never answered", help))
+        Some(Fault::new(Confidence::Sure, format!("the call is never answered{why}"), help))
     }
 }

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::frame;
+use crate::outcome::{Content, Defect, Outcome, Reply};
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Answer {
     /// The response's `result`.
@@ -12,10 +15,76 @@ pub enum Answer {
     None(String),
 }
 
+impl Answer {
+    pub fn of_response(mut response: Value) -> Self {
+        let mut take = |member| response.get_mut(member).map(Value::take);
+        match take("error").filter(|error| !error.is_null()) {
+            Some(error) => Self::Error(error),
+            None => Self::Result(take("result").unwrap_or_default()),
+        }
+    }
+
+    /// All the text that the answer holds, however it is wrapped.
+    pub fn text(&self) -> String {
+        fn of(content: &Value) -> Option<String> {
+            match content {
+                Value::String(text) => Some(text.clone()),
+                Value::Array(blocks) => blocks.iter().filter_map(of).reduce(|all, text| all + "\n" + &text),
+                block => block.get("text")?.as_str().map(str::to_owned),
+            }
+        }
+        match self {
+            Self::Result(result) => of(result.get("content").unwrap_or(result)).unwrap_or_default(),
+            Self::Error(error) => error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned),
+            Self::None(_) => String::new(),
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Call {
     /// Unknown where the log has responses only.
     pub tool: Option<String>,
     pub arguments: Option<Value>,
     pub answer: Answer,
+    pub outcome: Outcome,
+    /// What the server, or the log, calls the server.
+    pub server: Option<String>,
+    /// Of the answer, or of the request that got none.
+    pub line: usize,
+}
+
+impl Call {
+    /// The tool and its arguments, masked and on one line.
+    pub fn title(&self) -> String {
+        let Some(tool) = &self.tool else { return format!("the answer on line {}", self.line) };
+        match self.arguments.as_ref().filter(|arguments| arguments.as_object().is_none_or(|all| !all.is_empty())) {
+            Some(arguments) => format!("{tool} {}", frame::masked_start(&arguments.to_string(), 60)),
+            None => tool.clone(),
+        }
+    }
+
+    /// What came back, masked and on one line.
+    pub fn summary(&self) -> String {
+        let reply = match (&self.answer, self.outcome.reply, &self.outcome.defect) {
+            (Answer::None(why), ..) => return format!("no reply: {}", why.lines().next().unwrap_or_default()),
+            (Answer::Error(_), ..) => "protocol error",
+            (_, Reply::ToolError, _) => "error",
+            (_, _, Some(Defect::Shape(_) | Defect::Schema(_))) => "malformed success",
+            _ => "success",
+        };
+        match &self.outcome.content {
+            Content::Text(text) => {
+                format!("{reply}: {}", frame::masked_start(&text.split_whitespace().collect::<Vec<_>>().join(" "), 70))
+            }
+            Content::Unknown => reply.to_owned(),
+            _ => format!("{reply} with no content"),
+        }
+    }
+}
+
+/// Whether two names are one tool's, as Python and Java spell it.
+pub fn same_tool(one: &str, other: &str) -> bool {
+    let letters = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    letters(one) == letters(other)
 }

@@ -1,0 +1,102 @@
+//! The part of a transcript that a prompt carries.
+
+use serde_json::{Value, json};
+
+use super::{Answer, Call, Transcript, frame};
+use crate::outcome::{Content, Defect, Fact, Reply};
+
+const FAULTY_CALLS: usize = 6;
+const GOOD_CALLS: usize = 3;
+const STRAY_LINES: usize = 3;
+const STRING_BYTES: usize = 500;
+const ARRAY_ITEMS: usize = 5;
+const FRAME_BYTES: usize = 2000;
+
+impl Transcript {
+    /// The few frames that matter, masked, as text for a prompt. With `tools`, those of other tools are left out.
+    pub fn excerpt(&self, tools: &[String]) -> String {
+        let mut lines = Vec::new();
+        lines.extend(self.revision.map(|revision| format!("protocol revision: {revision}")));
+        let calls = self.telling_calls(tools);
+        for call in &calls {
+            lines.extend(self.call_lines(call));
+        }
+        if calls.len() < self.total_calls {
+            lines.push(format!("({} other calls are left out)", self.total_calls - calls.len()));
+        }
+        let others = self.observations.iter().filter_map(|seen| match &seen.fact {
+            Fact::StrayOutput(text) => Some(format!("stray stdout, line {}: {text}", seen.at.line)),
+            Fact::Outcome(outcome) if outcome.reply == Reply::None && seen.tools.is_empty() => {
+                Some(format!("no reply, line {}: {}", seen.at.line, outcome.failure.as_ref()?.why))
+            }
+            _ => None,
+        });
+        lines.extend(others.take(STRAY_LINES));
+        lines.extend(self.stderr.lines().map(|line| format!("log: {line}")));
+        lines.iter().map(|line| frame::masked_start(line, FRAME_BYTES) + "\n").collect()
+    }
+
+    /// One call for each way in which a tool goes wrong, and a few that go right.
+    fn telling_calls(&self, tools: &[String]) -> Vec<&Call> {
+        let asked_for = |call: &&Call| {
+            call.tool.as_ref().is_none_or(|tool| tools.iter().any(|asked| super::same_tool(asked, tool)))
+        };
+        let mut calls: Vec<&Call> = self.calls.iter().filter(asked_for).collect();
+        if tools.is_empty() || calls.is_empty() {
+            calls = self.calls.iter().collect();
+        }
+        let (mut faulty, mut good) = (Vec::<&Call>::new(), Vec::<&Call>::new());
+        for call in calls {
+            let outcome = &call.outcome;
+            let vacant = matches!(outcome.content, Content::Empty | Content::Blank);
+            let is_faulty = vacant || outcome.failure.is_some() || outcome.defect.is_some();
+            let (chosen, limit) = if is_faulty { (&mut faulty, FAULTY_CALLS) } else { (&mut good, GOOD_CALLS) };
+            let alike = |other: &&Call| {
+                let same_way = (other.outcome.reply, &other.outcome.defect, &other.outcome.failure)
+                    == (outcome.reply, &outcome.defect, &outcome.failure);
+                other.tool == call.tool && same_way && (!is_faulty || other.outcome.content == outcome.content)
+            };
+            if chosen.len() < limit && !chosen.iter().any(alike) {
+                chosen.push(call);
+            }
+        }
+        faulty.append(&mut good);
+        faulty.sort_by_key(|call| call.line);
+        faulty
+    }
+
+    fn call_lines(&self, call: &Call) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(tool) = &call.tool {
+            lines.push(format!("request: tools/call {}", short(json!({"name": tool, "arguments": call.arguments}))));
+            if let (Some(Defect::Schema(_)), Some(listed)) = (&call.outcome.defect, self.tool(tool)) {
+                lines.push(format!("its outputSchema: {}", listed["outputSchema"]));
+            }
+        }
+        lines.push(match &call.answer {
+            Answer::Result(result) => format!("response, line {}: {}", call.line, short(json!({"result": result}))),
+            Answer::Error(error) => format!("response, line {}: {}", call.line, short(json!({"error": error}))),
+            Answer::None(why) => format!("no response: {why}"),
+        });
+        lines
+    }
+}
+
+/// With long strings and arrays cut, so that the structure stays in view.
+pub fn short(mut value: Value) -> Value {
+    fn cut(value: &mut Value) {
+        match value {
+            Value::String(text) => *text = frame::masked_start(text, STRING_BYTES),
+            Value::Array(items) => {
+                if let Some(more) = items.len().checked_sub(ARRAY_ITEMS).filter(|&more| more > 1) {
+                    items.splice(ARRAY_ITEMS.., [format!("… {more} more").into()]);
+                }
+                items.iter_mut().for_each(cut);
+            }
+            Value::Object(members) => members.values_mut().for_each(cut),
+            _ => {}
+        }
+    }
+    cut(&mut value);
+    value
+}

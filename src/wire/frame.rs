@@ -1,0 +1,104 @@
+//! JSON-RPC frames, as plain JSON.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::secrets;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Client,
+    Server,
+}
+
+/// Pastes and hand-rolled servers leave `jsonrpc` out, so the other members count too.
+pub fn is_frame(value: &Value) -> bool {
+    let Some(members) = value.as_object() else { return false };
+    let has = |name| members.contains_key(name);
+    has("jsonrpc")
+        || (members.len() == 2 && has("id") && (has("result") || value["error"].get("code").is_some()))
+        || (members.len() <= 3 && matches!(value["method"].as_str(), Some("tools/call" | "tools/list" | "initialize")))
+            && (has("params") || has("id"))
+}
+
+/// One frame, or a batch of them.
+pub fn is_message(value: &Value) -> bool {
+    is_frame(value) || value.as_array().is_some_and(|batch| !batch.is_empty() && batch.iter().all(is_frame))
+}
+
+pub fn unbatched(message: Value) -> Vec<Value> {
+    match message {
+        Value::Array(batch) => batch,
+        frame => vec![frame],
+    }
+}
+
+/// The id as text, so that `2` and `"2"` meet.
+pub fn id(frame: &Value) -> Option<String> {
+    match frame.get("id")? {
+        Value::Null => None,
+        Value::String(id) => Some(id.clone()),
+        id => Some(id.to_string()),
+    }
+}
+
+/// The id of a response that does not parse.
+pub fn id_in_text(text: &str) -> Option<String> {
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r#"^\s*\{\s*("jsonrpc"\s*:\s*"2.0"\s*,\s*)?"id"\s*:\s*"?([\w.-]+)|"id"\s*:\s*"?([\w.-]+)"?\s*\}\s*$"#,
+        )
+        .expect("the pattern is valid")
+    });
+    let found = ID.captures(text)?;
+    Some(found.get(2).or(found.get(3))?.as_str().to_owned())
+}
+
+/// Splits a line of a stdio wire into its stray text and the message that ends it.
+pub fn split(line: &str) -> (&str, Option<Value>) {
+    const MAX_TRIES: usize = 8;
+    let line = line.trim_end();
+    let starts = std::iter::once(0).chain(line.match_indices("{\"").map(|(at, _)| at).filter(|&at| at > 0));
+    let mut messages = starts.take(MAX_TRIES).filter_map(|at| Some((at, serde_json::from_str(&line[at..]).ok()?)));
+    match messages.find(|(_, value)| is_message(value)) {
+        Some((at, message)) => (&line[..at], Some(message)),
+        None => (line, None),
+    }
+}
+
+/// The start of `text`, with a mark if there was more.
+pub fn clipped(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(bytes)]) }
+}
+
+/// Masks before it clips, because half a secret is not recognised.
+pub fn masked_start(text: &str, bytes: usize) -> String {
+    const LONGEST_SECRET: usize = 4096;
+    clipped(&secrets::mask(&text[..text.floor_char_boundary(bytes + LONGEST_SECRET)]), bytes)
+}
+
+/// Whether any string holds the mark that masking leaves.
+pub fn is_masked(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains(secrets::MASK),
+        Value::Array(items) => items.iter().any(is_masked),
+        Value::Object(members) => members.values().any(is_masked),
+        _ => false,
+    }
+}
+
+/// A JSON type with its article.
+pub fn kind(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads the logs that people have, whatever their shape, as a stream of events.
+
+mod envelope;
+#[cfg(test)]
+mod fuzz;
+mod loose;
+mod prose;
+mod reader;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+use serde_json::Value;
+
+pub use reader::{Summary, read};
+
+use super::Answer;
+use super::frame::Side;
+
+#[derive(Debug)]
+pub enum Event {
+    Frame {
+        from: Option<Side>,
+        frame: Value,
+        fidelity: Fidelity,
+    },
+    /// A call that the log has paired already, or a result without its frame.
+    Call {
+        tool: Option<String>,
+        arguments: Option<Value>,
+        answer: Answer,
+    },
+    /// A response came, and the log does not show all of it.
+    Unread {
+        id: Option<String>,
+    },
+    /// The request with this id, or the connection, came to nothing.
+    Failed {
+        id: Option<String>,
+        why: String,
+    },
+    /// No more answers can come, for this reason.
+    Closed(String),
+    Stray {
+        text: String,
+        sure: bool,
+    },
+    Stderr(String),
+}
+
+/// How far a frame in a log is the frame on the wire.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fidelity {
+    Exact,
+    /// Exact, with stray text before it on its line.
+    Glued,
+    /// A person or a program may have left members out.
+    Copied,
+}
+
+/// Where an event stands.
+#[derive(Debug, Clone, Copy)]
+pub struct Place<'a> {
+    pub line: usize,
+    pub text: &'a str,
+    /// Tells apart the servers that share a log. Empty where there is one.
+    pub lane: &'a str,
+}

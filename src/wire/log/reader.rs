@@ -1,0 +1,275 @@
+//! Tells what each passage of a log is, and what kind of log it is.
+
+use std::io::{self, Read};
+
+use serde_json::{Value, json};
+
+use super::scan::{Object, Passage, Scanner};
+use super::{Event, Fidelity, Place, envelope, loose, prose};
+use crate::text;
+use crate::wire::Answer;
+use crate::wire::frame::{self, Side};
+use crate::wire::lines::{self, Lines, MAX_FRAME_MIB, Piece};
+use crate::wire::record::{self, Entry};
+
+/// How many runs of text are remembered until it is known whether they are stray output.
+const MAX_RUNS: usize = 20;
+const MAX_NOTES: usize = 10;
+
+/// What a log shows about itself.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// The version of mcpfix's own format, if it is in that.
+    pub version: Option<u64>,
+    pub from_client: bool,
+    pub notes: Vec<String>,
+}
+
+pub fn read(log: impl Read, each: impl FnMut(Place, Event)) -> io::Result<Summary> {
+    let mut reader = Reader { each, summary: Summary::default(), seen: Seen::default(), runs: Vec::new() };
+    let (mut lines, mut scanner, mut number) = (Lines::default(), Scanner::default(), 0);
+    lines::for_each_chunk(text::decoded(log), |chunk| {
+        lines.feed(chunk, |piece| match piece {
+            Piece::Line(line) => {
+                number += 1;
+                let line = String::from_utf8_lossy(line);
+                scanner.line(number, line.trim_end(), &mut |passage| reader.passage(passage));
+            }
+            Piece::TooLong(start) => {
+                number += 1;
+                scanner.outsized.get_or_insert(number);
+                let id = frame::id_in_text(&String::from_utf8_lossy(&start[..start.len().min(200)]));
+                (reader.each)(Place { line: number, text: "", lane: "" }, Event::Unread { id });
+            }
+            Piece::Rest(_) => {}
+        });
+        Ok(())
+    })?;
+    scanner.close(&mut |passage| reader.passage(passage));
+    if let Some(line) = scanner.outsized {
+        reader
+            .summary
+            .notes
+            .push(format!("line {line} is past the limit of {MAX_FRAME_MIB} MiB a frame, and was not read"));
+    }
+    Ok(reader.finish())
+}
+
+/// The signs that tell a redirected stdout, where all other text is a fault, from logs and pastes.
+#[derive(Default)]
+struct Seen {
+    /// A response alone on one line.
+    bare_response: bool,
+    any_response: bool,
+    /// A request of the client, or a person's caption: more than stdout went into this file.
+    other_sources: bool,
+    http: bool,
+    /// The last line of text that was no frame.
+    last_text: usize,
+}
+
+struct Reader<F> {
+    each: F,
+    summary: Summary,
+    seen: Seen,
+    /// The first line of each run of text.
+    runs: Vec<(usize, String)>,
+}
+
+impl<F: FnMut(Place, Event)> Reader<F> {
+    fn passage(&mut self, Passage { line, text, objects }: Passage) {
+        let label = &text[..objects.first().map_or(text.len(), |first| first.range.start)];
+        let mut place = Place { line, text, lane: "" };
+        let mut from = None;
+        if !label.is_empty() {
+            from = prose::sender(label);
+            self.summary.from_client = self.summary.from_client || prose::is_from_client_log(label);
+            self.seen.http = self.seen.http || prose::is_http(text);
+            if self.summary.from_client {
+                place.lane = prose::lane(label);
+            }
+        }
+        if objects.is_empty() {
+            return self.without_json(place, from);
+        }
+        let mut end = 0;
+        for Object { range, value } in objects {
+            self.object(place, from, &text[end..range.start], value);
+            end = range.end;
+        }
+        if from.is_none() && !prose::is_punctuation(&text[end..]) && prose::is_punctuation(label) {
+            self.maybe_stray(line, &text[end..]);
+        }
+    }
+
+    fn object(&mut self, place: Place, from: Option<Side>, before: &str, value: Value) {
+        if let Some(version) = record::header_version(&value) {
+            self.summary.version = self.summary.version.max(Some(version));
+            let lane = format!("#{}", value["pid"]);
+            return (self.each)(Place { lane: &lane, ..place }, Event::Closed("the server was started again".into()));
+        }
+        if before.is_empty() && value["pid"].is_u64() && value["ms"].is_u64() && !self.seen.bare_response {
+            return self.recorded(place, value);
+        }
+        if frame::is_frame(&value) {
+            return self.frame(place, from, before, value);
+        }
+        if !self.printed_result(place, before, &value) {
+            let mut wrapped = false;
+            // In a redirected stdout, a structured log line may quote the frames that stand beside it.
+            if !self.seen.bare_response && !self.summary.from_client {
+                envelope::unwrap(value, &mut |lane, event| {
+                    wrapped = true;
+                    (self.each)(Place { lane, ..place }, event);
+                });
+            }
+            if !wrapped {
+                self.other_text(place);
+            }
+        }
+    }
+
+    fn recorded(&mut self, place: Place, entry: Value) {
+        let lane = format!("#{}", entry["pid"]);
+        let place = Place { lane: &lane, ..place };
+        let event = match serde_json::from_value(entry) {
+            Ok(Entry::Frame { from, frame, glued }) => {
+                let fidelity = if glued.is_empty() { Fidelity::Exact } else { Fidelity::Glued };
+                if !glued.is_empty() {
+                    (self.each)(place, Event::Stray { text: glued, sure: true });
+                }
+                for frame in frame::unbatched(frame) {
+                    (self.each)(place, Event::Frame { from: Some(from), frame, fidelity });
+                }
+                return;
+            }
+            Ok(Entry::Stdout { stdout }) => Event::Stray { text: stdout, sure: true },
+            Ok(Entry::Stderr { stderr }) => Event::Stderr(stderr),
+            Ok(Entry::Failed { failed, id }) => Event::Failed { id, why: failed },
+            Ok(Entry::Closed { closed }) => Event::Closed(closed),
+            Ok(Entry::Omitted { omitted }) => {
+                return self.note(place.line, &format!("the recording leaves out {omitted}"));
+            }
+            Ok(Entry::Repair { .. }) => return,
+            Err(_) => return self.other_text(place),
+        };
+        (self.each)(place, event);
+    }
+
+    fn frame(&mut self, place: Place, from: Option<Side>, before: &str, frame: Value) {
+        let is_response = frame.get("method").is_none();
+        let on_one_line = !place.text.contains('\n');
+        let mut fidelity = Fidelity::Copied;
+        if prose::is_punctuation(before) {
+            self.seen.bare_response |= is_response && on_one_line;
+            self.seen.other_sources |= !is_response && frame.get("id").is_some();
+        } else if self.summary.from_client || self.seen.http || prose::is_label(before) || !on_one_line {
+            if from.is_none() {
+                self.maybe_stray(place.line, place.text);
+            }
+        } else if is_response {
+            fidelity = Fidelity::Glued;
+            self.seen.bare_response = true;
+            self.maybe_stray(place.line, before);
+        }
+        self.seen.any_response |= is_response;
+        (self.each)(place, Event::Frame { from, frame, fidelity });
+    }
+
+    /// Takes a result that a client printed. Beside real responses, such a line is the server's own printing.
+    fn printed_result(&mut self, place: Place, before: &str, value: &Value) -> bool {
+        let named = before.trim_end().ends_with("\"result\":").then_some(value);
+        let Some(result) = envelope::bare_result(value).or(named) else { return false };
+        if self.seen.bare_response || (self.seen.any_response && self.summary.from_client) {
+            return false;
+        }
+        let event = if result.get("tools").is_some() {
+            let frame = json!({"id": "listed", "result": result});
+            Event::Frame { from: Some(Side::Server), frame, fidelity: Fidelity::Copied }
+        } else {
+            Event::Call {
+                tool: None,
+                arguments: None,
+                answer: Answer::Result(envelope::as_on_the_wire(result.clone())),
+            }
+        };
+        (self.each)(place, event);
+        true
+    }
+
+    fn without_json(&mut self, place: Place, from: Option<Side>) {
+        let text = place.text;
+        if prose::is_punctuation(text) {
+            return;
+        }
+        let payload = text.find('{').map(|at| &text[at..]).filter(|payload| payload.contains("\"jsonrpc\""));
+        if let Some(loose::Found { value, elided }) = loose::find(text) {
+            let whole =
+                !elided || shows_content(value.get("result").unwrap_or(&value)) || value.get("method").is_some();
+            // A server that prints a frame with `print(frame)` sends no JSON, and that is its fault.
+            let edited = payload.is_some() || !self.seen.bare_response;
+            if whole && edited && frame::is_frame(&value) {
+                if payload.is_none() && text.starts_with("{'") {
+                    (self.each)(place, Event::Stray { text: text.to_owned(), sure: true });
+                }
+                return (self.each)(place, Event::Frame { from, frame: value, fidelity: Fidelity::Copied });
+            }
+            if whole && self.printed_result(place, "", &value) {
+                return;
+            }
+        }
+        if let Some(payload) = payload.filter(|_| prose::complaint(text).is_none()) {
+            self.note(place.line, "the frame is cut short or is not valid JSON, and was not judged");
+            if from != Some(Side::Client) && !payload.contains("\"method\"") {
+                (self.each)(place, Event::Unread { id: frame::id_in_text(payload) });
+            }
+        } else if from == Some(Side::Server) && !text.ends_with(':') {
+            (self.each)(place, Event::Unread { id: prose::bare_id(text) });
+        } else if from.is_none() && self.summary.version.is_none() {
+            self.other_text(place);
+        }
+    }
+
+    fn other_text(&mut self, place: Place) {
+        if let Some(quoted) = prose::complaint(place.text) {
+            (self.each)(place, Event::Stray { text: quoted.to_owned(), sure: true });
+        } else if prose::says_server_gone(place.text) {
+            (self.each)(place, Event::Closed("the server exited first".into()));
+        } else if prose::is_caption(place.text) {
+            self.seen.other_sources = true;
+        } else {
+            self.maybe_stray(place.line, place.text);
+            (self.each)(place, Event::Stderr(frame::clipped(place.text, 1000)));
+        }
+    }
+
+    fn maybe_stray(&mut self, line: usize, text: &str) {
+        if self.runs.len() < MAX_RUNS && (self.runs.is_empty() || line > self.seen.last_text + 1) {
+            self.runs.push((line, frame::masked_start(text, 300)));
+        }
+        self.seen.last_text = line;
+    }
+
+    fn note(&mut self, line: usize, note: &str) {
+        if self.summary.notes.len() < MAX_NOTES {
+            self.summary.notes.push(format!("line {line}: {note}"));
+        }
+    }
+
+    fn finish(mut self) -> Summary {
+        if self.seen.bare_response && !self.seen.http && !self.summary.from_client {
+            for (line, text) in self.runs {
+                let stray = Event::Stray { text: text.clone(), sure: !self.seen.other_sources };
+                (self.each)(Place { line, text: &text, lane: "" }, stray);
+            }
+        }
+        self.summary
+    }
+}
+
+/// Whether enough of an elided result is left to judge it.
+fn shows_content(result: &Value) -> bool {
+    let whole = |block: &Value| block["type"].is_string() && block["text"].is_string();
+    let blocks = result["content"].as_array().is_some_and(|blocks| !blocks.is_empty() && blocks.iter().all(whole));
+    result["content"].is_string() || (blocks && result["isError"].is_boolean())
+}

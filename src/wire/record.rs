@@ -1,0 +1,183 @@
+//! mcpfix's own transcript format: JSON Lines, with a header at the start of each session.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::frame::{self, Side};
+use crate::error::{Error, Result};
+use crate::{secrets, store};
+
+pub const VERSION: u64 = 1;
+/// How a header starts, as it is written.
+const SIGNATURE: &str = r#"{"mcpfix":"transcript""#;
+/// How many lines of each kind that answer no request are recorded between two frames of the client.
+const MAX_UNASKED: usize = 1000;
+const TEXT_BYTES: usize = 4000;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Entry {
+    Frame {
+        from: Side,
+        frame: Value,
+        /// Stray text that stood before the frame, on its line.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        glued: String,
+    },
+    Stdout {
+        stdout: String,
+    },
+    Stderr {
+        stderr: String,
+    },
+    /// The request with this id, or the connection, came to nothing.
+    Failed {
+        failed: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+    },
+    Repair {
+        repair: String,
+    },
+    /// What the limits kept out of the transcript.
+    Omitted {
+        omitted: String,
+    },
+    /// How the server ended.
+    Closed {
+        closed: String,
+    },
+}
+
+impl Entry {
+    pub fn frame(from: Side, frame: Value) -> Self {
+        Self::Frame { from, frame, glued: String::new() }
+    }
+
+    pub fn stdout(line: &str) -> Self {
+        Self::Stdout { stdout: frame::masked_start(line, TEXT_BYTES) }
+    }
+
+    pub fn stderr(line: &str) -> Self {
+        Self::Stderr { stderr: frame::masked_start(line.trim_end(), TEXT_BYTES) }
+    }
+}
+
+/// The format's version, if `value` is a header.
+pub fn header_version(value: &Value) -> Option<u64> {
+    (value["mcpfix"] == "transcript").then(|| value["version"].as_u64().unwrap_or_default())
+}
+
+/// Writes each entry with one call, masked, so that a killed process leaves whole lines.
+pub struct Recorder {
+    files: Vec<(PathBuf, File)>,
+    started: Instant,
+    /// Notifications, stray lines and stderr lines since the client's last frame.
+    unasked: [usize; 3],
+    failure: Option<Error>,
+}
+
+impl Recorder {
+    pub fn new() -> Self {
+        Self { files: Vec::new(), started: Instant::now(), unasked: [0; 3], failure: None }
+    }
+
+    pub fn add(&mut self, name: &Path, file: File) {
+        self.files.push((name.to_owned(), file));
+    }
+
+    /// Records to `path`, in place of what it holds.
+    pub fn replace(&mut self, path: &Path) -> Result<()> {
+        let file = store::private().write(true).truncate(true).open(path).and_then(made_private);
+        self.add(path, file.map_err(|cause| Error::io("write", path, cause))?);
+        Ok(())
+    }
+
+    /// Records to `path`, after the sessions that it holds.
+    pub fn append(&mut self, path: &Path) -> Result<()> {
+        let failed = |cause| Error::io("write", path, cause);
+        let mut file = store::private().read(true).append(true).open(path).map_err(failed)?;
+        if file.metadata().map_err(failed)?.len() > 0 {
+            let mut start = Vec::new();
+            (&file).take(SIGNATURE.len() as u64).read_to_end(&mut start).map_err(failed)?;
+            if start != SIGNATURE.as_bytes() {
+                let title = format!("{} exists and is not a transcript that mcpfix recorded", path.display());
+                return Err(Error::new(title, "record to another file"));
+            }
+            // A full disk may have cut the last line.
+            file.write_all(b"\n").map_err(failed)?;
+        }
+        self.add(path, made_private(file).map_err(failed)?);
+        Ok(())
+    }
+
+    pub fn begin_session(&mut self, server: &str) {
+        let started = jiff::Timestamp::now();
+        self.write(json!({
+            "mcpfix": "transcript", "version": VERSION, "pid": std::process::id(), "started": started, "server": server
+        }));
+    }
+
+    pub fn record(&mut self, entry: Entry) {
+        let unasked = match &entry {
+            Entry::Frame { from: Side::Server, frame, .. } if frame.get("method").is_some() => Some(0),
+            Entry::Stdout { .. } => Some(1),
+            Entry::Stderr { .. } => Some(2),
+            Entry::Frame { from: Side::Client, frame, .. } if frame.get("method").is_none() => Some(0),
+            Entry::Frame { from: Side::Client, .. } | Entry::Closed { .. } => {
+                self.note_omissions();
+                None
+            }
+            _ => None,
+        };
+        if let Some(kind) = unasked {
+            self.unasked[kind] += 1;
+            if self.unasked[kind] > MAX_UNASKED {
+                return;
+            }
+        }
+        let mut line = json!({"pid": std::process::id(), "ms": self.started.elapsed().as_millis() as u64});
+        if let (Some(line), Ok(Value::Object(members))) = (line.as_object_mut(), serde_json::to_value(entry)) {
+            line.extend(members);
+        }
+        self.write(line);
+    }
+
+    fn note_omissions(&mut self) {
+        let omitted: usize =
+            std::mem::take(&mut self.unasked).iter().map(|lines| lines.saturating_sub(MAX_UNASKED)).sum();
+        if omitted > 0 {
+            self.record(Entry::Omitted {
+                omitted: format!("{omitted} lines of output, past the limit of {MAX_UNASKED} a request"),
+            });
+        }
+    }
+
+    fn write(&mut self, line: Value) {
+        let line = secrets::mask(&line.to_string()).into_owned() + "\n";
+        self.files.retain_mut(|(path, file)| {
+            file.write_all(line.as_bytes())
+                .map_err(|cause| self.failure = Some(Error::io("write", path, cause)))
+                .is_ok()
+        });
+    }
+
+    /// Why a file is no longer written, once.
+    pub fn take_failure(&mut self) -> Option<Error> {
+        self.failure.take()
+    }
+}
+
+/// A file that existed keeps its mode when it is opened.
+fn made_private(file: File) -> io::Result<File> {
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
+}

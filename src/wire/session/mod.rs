@@ -1,0 +1,228 @@
+//! Pairs the requests and the responses of a log, and judges each call.
+
+mod kept;
+mod lane;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use self::kept::Kept;
+use self::lane::{Lane, Request};
+use super::frame::{self, Side};
+use super::log::{Event, Fidelity, Place};
+use super::revision::META_KEY;
+use super::{Answer, Call, Revision, Transcript, judge};
+use crate::outcome::{Confidence, Defect, Fact};
+
+const MAX_LANES: usize = 64;
+/// Members that mark the result of a method other than `tools/call`.
+const OTHER_RESULTS: &[&str] = &[
+    "resources",
+    "resourceTemplates",
+    "contents",
+    "prompts",
+    "messages",
+    "completion",
+    "roots",
+    "action",
+    "stopReason",
+    "role",
+    "tasks",
+    "taskId",
+];
+
+pub struct Session {
+    /// The one that was used last is last.
+    lanes: Vec<Lane>,
+    kept: Kept,
+    /// Whether the log shows any frame or result.
+    pub has_payloads: bool,
+    has_answers: bool,
+}
+
+impl Session {
+    pub fn new(path: &Path) -> Self {
+        Self { lanes: Vec::new(), kept: Kept::new(path), has_payloads: false, has_answers: false }
+    }
+
+    pub fn take(&mut self, place: Place, event: Event) {
+        match event {
+            Event::Stray { text, sure } => return self.kept.stray(place, &text, sure),
+            Event::Stderr(line) => return self.kept.transcript.stderr.push(&line),
+            Event::Unread { .. } => {}
+            Event::Closed(_) if self.lanes.is_empty() => return,
+            Event::Closed(_) => {}
+            _ => self.has_payloads = true,
+        }
+        let known = self.lanes.iter().rposition(|lane| lane.label == place.lane);
+        let mut lane = known.map_or_else(|| Lane::new(place.lane), |at| self.lanes.remove(at));
+        self.in_lane(&mut lane, place, event);
+        if self.lanes.len() == MAX_LANES {
+            let mut oldest = self.lanes.remove(0);
+            self.give_up(&mut oldest, "the log ends first", Confidence::Guess);
+        }
+        self.lanes.push(lane);
+    }
+
+    fn in_lane(&mut self, lane: &mut Lane, place: Place, event: Event) {
+        match event {
+            Event::Frame { from, frame, .. } if frame.get("method").is_some() => self.request(lane, place, from, frame),
+            Event::Frame { from, frame, fidelity } => self.response(lane, place, from, frame, fidelity),
+            Event::Call { tool, arguments, answer } => {
+                self.has_answers = true;
+                let asked = if tool.is_none() { lane.answer_last_call() } else { None };
+                let (tool, arguments) = asked.map_or((tool, arguments), |asked| (asked.tool, asked.arguments));
+                if !matches!(&answer, Answer::Result(result) if judge::is_interim(result)) {
+                    self.kept.call(place, lane.judged(place, tool, arguments, answer), Confidence::Sure);
+                }
+            }
+            Event::Unread { id } => _ = id.map_or(lane.answer_last_call(), |id| lane.answer(&id, Some(Side::Server))),
+            Event::Failed { id, why } => match id.and_then(|id| lane.answer(&id, Some(Side::Server))) {
+                Some(request) => self.unanswered(lane, request, why, Confidence::Sure),
+                None => self.no_reply(place, None, why),
+            },
+            Event::Closed(why) => {
+                self.has_answers = true;
+                self.give_up(lane, &why, Confidence::Sure);
+            }
+            Event::Stray { .. } | Event::Stderr(_) => {}
+        }
+    }
+
+    fn request(&mut self, lane: &mut Lane, place: Place, from: Option<Side>, mut frame: Value) {
+        let params = &frame["params"];
+        if let Some(date) = params["_meta"][META_KEY].as_str() {
+            lane.revision = Revision::in_force_on(date);
+        }
+        match frame["method"].as_str().unwrap_or_default() {
+            "initialize" => {
+                self.give_up(lane, "the client started a new session first", Confidence::Guess);
+                lane.revision = None;
+            }
+            "notifications/cancelled" => {
+                let id = params["requestId"].to_string();
+                let timed_out = params["reason"].as_str().is_some_and(|reason| reason.to_lowercase().contains("time"));
+                if timed_out {
+                    lane.mark_timed_out(id.trim_matches('"'));
+                } else {
+                    lane.answer(id.trim_matches('"'), Some(Side::Server));
+                }
+            }
+            _ => {}
+        }
+        if let Some(request) = Request::of(&mut frame, from, place) {
+            lane.ask(request);
+        }
+    }
+
+    fn response(&mut self, lane: &mut Lane, place: Place, from: Option<Side>, frame: Value, fidelity: Fidelity) {
+        self.has_answers = true;
+        let Some(id) =
+            frame::id(&frame).or((fidelity == Fidelity::Copied && frame.get("id").is_none()).then(String::new))
+        else {
+            return;
+        };
+        let request = lane.answer(&id, from);
+        let envelope = envelope_problem(&frame, request.as_ref(), fidelity);
+        let answer = Answer::of_response(frame);
+        if lane.repeats(&id, &answer, request.is_some()) || from == Some(Side::Client) {
+            return;
+        }
+        let method = request.as_ref().map_or_else(|| guess_method(&answer), |request| &request.method);
+        match (method, &answer) {
+            ("initialize" | "server/discover", Answer::Result(result)) => {
+                lane.greet(result);
+                self.kept.transcript.revision = lane.revision;
+            }
+            ("tools/list", Answer::Result(result)) => {
+                lane.list(result);
+                self.kept.tools(result, place.text.len());
+            }
+            ("tools/call", Answer::Result(result)) if judge::is_interim(result) => {}
+            ("tools/call" | "tasks/result", _) => {
+                // With no request, an error may answer any method.
+                let unsure = request.is_none() && matches!(answer, Answer::Error(_));
+                let (tool, arguments) = request.map_or((None, None), |request| (request.tool, request.arguments));
+                if fidelity == Fidelity::Glued {
+                    let why = "its answer shares a line with stray output, so no client can read it";
+                    self.no_reply(place, tool.clone(), why.into());
+                }
+                let mut call = lane.judged(place, tool, arguments, answer);
+                call.outcome.defect = call.outcome.defect.or(envelope.map(Defect::Shape));
+                self.kept.call(place, call, if unsure { Confidence::Guess } else { Confidence::Sure });
+            }
+            _ => {}
+        }
+    }
+
+    fn no_reply(&mut self, place: Place, tool: Option<String>, why: String) {
+        let outcome = judge::outcome(&Answer::None(why), judge::Terms::default());
+        self.kept.observe(place, tool, Fact::Outcome(outcome), Confidence::Sure);
+    }
+
+    fn unanswered(&mut self, lane: &mut Lane, request: Request, why: String, confidence: Confidence) {
+        let place = Place { line: request.line, text: &request.text, lane: "" };
+        if request.method == "tools/call" {
+            let call: Call = lane.judged(place, request.tool, request.arguments, Answer::None(why));
+            self.kept.call(place, call, confidence);
+        } else {
+            self.no_reply(place, None, format!("at `{}`, {why}", request.method));
+        }
+    }
+
+    /// Reports the calls that still wait.
+    fn give_up(&mut self, lane: &mut Lane, why: &str, confidence: Confidence) {
+        for request in lane.take_waiting() {
+            let stops_all = request.method == "initialize" && confidence == Confidence::Sure;
+            if request.timed_out && (request.method == "tools/call" || request.method == "initialize") {
+                self.unanswered(lane, request, "the client timed out".into(), Confidence::Sure);
+            } else if self.has_answers && (request.method == "tools/call" || stops_all) {
+                self.unanswered(lane, request, why.to_owned(), confidence);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Transcript {
+        for mut lane in std::mem::take(&mut self.lanes) {
+            self.give_up(&mut lane, "the log ends first", Confidence::Guess);
+            self.kept.transcript.revision = self.kept.transcript.revision.or(lane.revision);
+            self.kept.transcript.server = lane.name.or(self.kept.transcript.server.take());
+        }
+        self.kept.finish()
+    }
+}
+
+/// What a response answers, where the log has no requests.
+fn guess_method(answer: &Answer) -> &'static str {
+    const METHOD_NOT_FOUND: i64 = -32601;
+    let result = match answer {
+        Answer::Result(result) => result,
+        Answer::Error(error) if error["code"] != METHOD_NOT_FOUND => return "tools/call",
+        _ => return "",
+    };
+    let has = |name: &&str| result.get(name).is_some();
+    let only_bookkeeping = |name: &String| ["_meta", "resultType"].contains(&name.as_str());
+    if ["protocolVersion", "serverInfo", "supportedVersions", "capabilities"].iter().any(has) {
+        "initialize"
+    } else if has(&"tools") && !has(&"content") {
+        "tools/list"
+    } else if OTHER_RESULTS.iter().any(has) && !result["content"].is_array()
+        || result.as_object().map_or(result.is_null(), |members| members.keys().all(only_bookkeeping))
+    {
+        ""
+    } else {
+        "tools/call"
+    }
+}
+
+/// Why a client would drop the response, whatever its result.
+fn envelope_problem(response: &Value, request: Option<&Request>, fidelity: Fidelity) -> Option<String> {
+    if fidelity == Fidelity::Exact && response["jsonrpc"] != "2.0" {
+        return Some("the response lacks `\"jsonrpc\": \"2.0\"`".into());
+    }
+    let retyped = response
+        .get("id")
+        .filter(|id| request.is_some_and(|asked| !asked.id.is_empty() && asked.quoted_id != id.is_string()))?;
+    Some(format!("the response's `id` is {}, unlike the request's", frame::kind(retyped)))
+}
