@@ -25,6 +25,7 @@ mod source;
 mod store;
 mod term;
 mod text;
+mod trial;
 mod waiver;
 mod wire;
 

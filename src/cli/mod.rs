@@ -11,6 +11,7 @@ mod proposing;
 mod provider;
 mod server;
 mod tools;
+mod trial;
 mod verify;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ enum Command {
     // Check source and transcripts
     Check(check::Check),
     Tools(tools::Tools),
+    Trial(Box<trial::Trial>),
 
     // Change code
 
@@ -52,6 +54,7 @@ fn run(command: Command) -> Result<Status> {
         // Check source and transcripts
         Command::Check(check) => check.run(),
         Command::Tools(tools) => tools.run(),
+        Command::Trial(trial) => trial.run(),
 
         // Change code
 

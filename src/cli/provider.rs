@@ -36,7 +36,7 @@ pub struct ProviderOptions {
     pub model: Option<String>,
     /// Use this address, whatever the config says
     #[arg(long, value_name = "URL", help_heading = "Provider")]
-    base_url: Option<String>,
+    pub base_url: Option<String>,
     /// Send the prompt through `codex exec`, for a Codex that is signed in and has no key
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["config", "base_url"], help_heading = "Provider")]
     via: Option<Via>,

@@ -6,6 +6,7 @@ mod manual;
 mod sarif;
 mod snippets;
 mod table;
+pub mod trial;
 
 pub use github::github;
 pub use json::Json;
