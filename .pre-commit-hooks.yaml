@@ -1,0 +1,8 @@
+- id: mcpfix
+  name: mcpfix
+  description: Finds wrong tool returns in Python and Java MCP servers
+  entry: mcpfix check
+  language: rust
+  # A change to a helper or to the SDK's version can break a tool in another file, so the whole project is checked.
+  pass_filenames: false
+  files: (\.(py|java|gradle|kts|toml|lock)|requirements[^/]*\.txt|pom\.xml)$
