@@ -1,0 +1,71 @@
+//! Spring AI: `@Tool` callbacks and `@McpTool` methods.
+
+use crate::contract::reply::{self, Verdict};
+use crate::contract::{Annotation, Contract, Forms, Handler, Layer, Thrown, Value, Version, render};
+use crate::outcome::{Content, Outcome, Reply};
+
+/// From here, `@McpTool` turns a checked exception or an `McpError` into a protocol error.
+const LETS_CHECKED_OUT: Version = Version(2, 0, 1);
+
+pub struct Spring;
+
+impl Contract for Spring {
+    fn returned(&self, handler: &Handler, value: &Value) -> Outcome {
+        let is_callback = handler.layer == Layer::ToolCallback;
+        match value {
+            Value::Null | Value::EmptyPublisher if handler.annotation == Annotation::Nothing => {
+                reply::success(reply::text("\"Done\""))
+            }
+            Value::Result { fields, .. } if !is_callback => super::passed(fields),
+            Value::Unknown if is_callback => reply::success(Content::Unknown),
+            Value::Unknown => reply::unseen(&handler.annotation),
+            Value::EmptyPublisher if !is_callback => reply::reply(Reply::None, Content::Empty),
+            Value::Generator { item, .. } if !is_callback => self.returned(handler, item),
+            Value::Null
+                if handler.output_schema == Some(true) && matches!(handler.annotation, Annotation::Model { .. }) =>
+            {
+                reply::tool_error("structuredContent must not be null")
+                    .off_schema("`null` stands where the schema says an object")
+            }
+            _ => render::as_text(value),
+        }
+    }
+
+    fn thrown(&self, handler: &Handler, thrown: &Thrown) -> Outcome {
+        let lets_out = handler.layer != Layer::ToolCallback && handler.target.version >= LETS_CHECKED_OUT;
+        if lets_out && thrown.is(&["McpError"]) {
+            reply::chosen_protocol_error(thrown)
+        } else if lets_out && super::is_checked(thrown) {
+            reply::hidden(
+                thrown,
+                reply::protocol_error("Internal error"),
+                "from Spring AI 2.0.1, a checked exception becomes \"Internal error\"",
+            )
+        } else {
+            reply::tool_error(&thrown.text()).thrown()
+        }
+    }
+
+    fn forms(&self, version: Version, layer: Layer) -> Forms {
+        let is_callback = layer == Layer::ToolCallback;
+        let facts = [
+            (true, "A returned string or object is a success, whatever it says. `null` arrives as the text `null`."),
+            (true, "The exception's message is all that the client gets, so it must not be null."),
+            (is_callback, "Never return a `CallToolResult` from `@Tool`: it arrives as JSON text in a success."),
+            (!is_callback, "A method that is declared to return `CallToolResult` may set `isError` itself."),
+            (
+                !is_callback,
+                "An empty `Mono` is never answered, and only the first item of a `Flux` is sent. Fail with `Mono.error`.",
+            ),
+            (
+                !is_callback && version >= LETS_CHECKED_OUT,
+                "A checked exception or an `McpError` leaves as a protocol error.",
+            ),
+        ];
+        Forms::new(
+            "throw an unchecked exception, such as `IllegalStateException(message)`",
+            "return a string or an object",
+            facts,
+        )
+    }
+}
