@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 pub use dependency::Pin;
+pub use releases::known as known_releases;
 
 use self::dependency::{Constraint, Dependency};
 use self::folder::Files;

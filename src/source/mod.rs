@@ -2,6 +2,7 @@
 
 mod file;
 pub mod java_imports;
+pub mod java_scope;
 mod slice;
 pub mod syntax;
 mod tool;

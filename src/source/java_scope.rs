@@ -1,0 +1,71 @@
+//! Where Java variables are declared and used.
+
+use tree_sitter::Node;
+
+use super::SourceFile;
+use super::syntax::{ancestors, children, descendants};
+
+/// The identifier that declares the variable `name`, as it is seen from `at`.
+pub fn declaration<'t>(file: &SourceFile, root: Node<'t>, at: Node<'t>, name: &str) -> Option<Node<'t>> {
+    ancestors(root, at).into_iter().find_map(|scope| {
+        let is_class = matches!(scope.kind(), "class_body" | "interface_body" | "record_declaration");
+        let in_sight = |declared: &Node| is_class || declared.start_byte() <= at.start_byte();
+        variables_of(scope).into_iter().rev().filter(in_sight).find(|declared| file.code(*declared) == name)
+    })
+}
+
+/// The names that `scope` itself declares.
+fn variables_of(scope: Node) -> Vec<Node> {
+    let declarators: Vec<Node> = match scope.kind() {
+        "lambda_expression" | "record_declaration" => return parameters(scope),
+        "method_declaration" | "constructor_declaration" => {
+            let patterns = descendants(scope).filter_map(|node| match node.kind() {
+                "instanceof_expression" => node.child_by_field_name("name"),
+                "type_pattern" => children(node).pop(),
+                _ => None,
+            });
+            return parameters(scope).into_iter().chain(patterns).collect();
+        }
+        "enhanced_for_statement" => vec![scope],
+        "catch_clause" => children(scope).into_iter().take(1).collect(),
+        "try_with_resources_statement" => scope.child_by_field_name("resources").map(children).unwrap_or_default(),
+        _ => children(scope).into_iter().filter(declares_variables).flat_map(children).collect(),
+    };
+    declarators.into_iter().filter_map(|declarator| declarator.child_by_field_name("name")).collect()
+}
+
+pub fn declares_variables(node: &Node) -> bool {
+    matches!(node.kind(), "local_variable_declaration" | "field_declaration" | "constant_declaration")
+}
+
+/// The names of the parameters of a method, a lambda or a record.
+pub fn parameters(function: Node) -> Vec<Node> {
+    let Some(list) = function.child_by_field_name("parameters") else { return Vec::new() };
+    let each = if list.kind() == "identifier" { vec![list] } else { children(list) };
+    each.into_iter().map(|parameter| parameter.child_by_field_name("name").unwrap_or(parameter)).collect()
+}
+
+/// The identifiers under `scope` that stand for a variable called `name`.
+pub fn references<'t>(file: &SourceFile, scope: Node<'t>, name: &str) -> Vec<Node<'t>> {
+    let names_a_member = |node: &Node| match node.parent() {
+        Some(parent) if parent.kind() == "method_reference" => parent.child(0) != Some(*node),
+        Some(parent) => ["name", "field"].iter().any(|field| parent.child_by_field_name(field) == Some(*node)),
+        None => false,
+    };
+    let same = descendants(scope).filter(|node| node.kind() == "identifier" && file.code(*node) == name);
+    same.filter(|node| !names_a_member(node)).collect()
+}
+
+/// The file's only method of that name and number of parameters.
+pub fn method<'t>(file: &SourceFile, root: Node<'t>, name: &str, count: usize) -> Option<Node<'t>> {
+    let mut found = descendants(root).filter(|node| {
+        node.kind() == "method_declaration" && file.field(*node, "name") == name && parameters(*node).len() == count
+    });
+    found.next().filter(|_| found.next().is_none())
+}
+
+/// The statement or the field's declaration that holds `node`.
+pub fn statement<'t>(root: Node<'t>, node: Node<'t>) -> Node<'t> {
+    let is_statement = |outer: &Node| outer.kind().ends_with("_statement") || declares_variables(outer);
+    ancestors(root, node).into_iter().find(is_statement).unwrap_or(node)
+}
