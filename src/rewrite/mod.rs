@@ -1,5 +1,7 @@
 //! Built-in rewrites.
 
+mod client;
+
 use crate::analysis::Scope;
 use crate::edit::Changes;
 use crate::error::Result;

@@ -1,0 +1,96 @@
+//! The client rewrite in Python.
+
+use std::iter;
+
+use tree_sitter::{Node, Tree};
+
+use super::{Plan, indent_unit, rewrap};
+use crate::contract::Sdk;
+use crate::edit::Edit;
+use crate::flow::client::{Trace, python::imports};
+use crate::project::Projects;
+use crate::source::SourceFile;
+use crate::source::syntax::children;
+
+const FIRST_TEXT_BLOCK: &str = "\
+def _first_text_block(blocks):
+\t\"\"\"A result may hold no blocks, or only blocks that are not text.\"\"\"
+\ttexts = (block for block in blocks if block.type == \"text\")
+\treturn next(texts, TextContent(type=\"text\", text=\"\"))
+";
+const REQUIRE_SUCCESS: &str = "\
+def _require_tool_success(result):
+\tif FAILED:
+\t\traise RuntimeError(f\"Tool call failed: {_first_text_block(result.content).text}\")
+\treturn result
+";
+const FAILED_ON_ANY_VERSION: &str = "getattr(result, \"isError\", False) or getattr(result, \"is_error\", False)";
+
+pub fn edits<'t>(file: &'t SourceFile, tree: &'t Tree, projects: &Projects, traces: &[Trace<'t>]) -> Vec<Edit> {
+    let (mut edits, mut guards, mut takes_first) = (Vec::new(), false, false);
+    for plan in traces.iter().filter_map(Plan::of) {
+        let filters = plan.filtered.iter().map(|each| filter(file, *each));
+        let Some(filters) = filters.collect::<Option<Vec<Edit>>>() else { continue };
+        edits.extend(filters);
+        edits.extend(
+            plan.first_text.iter().flat_map(|pick| rewrap(pick.expression, pick.blocks, "_first_text_block(", ")")),
+        );
+        edits.extend(
+            plan.first_or_null.iter().flat_map(|pick| rewrap(pick.expression, pick.blocks, "next(iter(", "), None)")),
+        );
+        for result in &plan.guarded {
+            let whole = result.parent().filter(|parent| parent.kind() == "parenthesized_expression");
+            edits.extend(rewrap(whole.unwrap_or(*result), *result, "_require_tool_success(", ")"));
+        }
+        guards |= !plan.guarded.is_empty();
+        takes_first |= !plan.first_text.is_empty();
+    }
+    let require_success = REQUIRE_SUCCESS.replace("FAILED", failure_test(file, projects));
+    let helpers = [(guards || takes_first, FIRST_TEXT_BLOCK), (guards, &require_success)];
+    let is_new = |code: &str| code.split('(').next().is_some_and(|head| !file.text.contains(head));
+    let wanted = helpers.into_iter().filter(|(is_needed, code)| *is_needed && is_new(code));
+    let code: String = wanted.map(|(_, code)| code.replace('\t', indent_unit(file)) + "\n\n").collect();
+    if let Some(first) = edits.iter().map(|edit| edit.range.start).min().filter(|_| !code.is_empty()) {
+        edits.splice(0..0, define(file, tree.root_node(), first, code));
+    }
+    edits
+}
+
+/// mcp 2 renamed the flag, and fastmcp's own result has the new name on every version.
+fn failure_test(file: &SourceFile, projects: &Projects) -> &'static str {
+    let target = projects.target(&file.path, &file.text, Sdk::Mcp);
+    match target.version.0 {
+        _ if target.assumed || file.text.contains("raise_on_error") => FAILED_ON_ANY_VERSION,
+        ..2 => "result.isError",
+        _ => "result.is_error",
+    }
+}
+
+fn filter(file: &SourceFile, each: Node) -> Option<Edit> {
+    let block = file.field(each, "left");
+    let Some(body) = each.child_by_field_name("body") else {
+        return Some(Edit::insert(each.end_byte(), format!(" if {block}.type == \"text\"")));
+    };
+    let (first, unit) = (children(body).first()?.start_byte(), indent_unit(file));
+    let (start, indent) = (file.line_start(first), file.indent_at(first));
+    let skip = format!("{indent}if {block}.type != \"text\":\n{indent}{unit}continue\n");
+    (start + indent.len() == first).then(|| Edit::insert(start, skip))
+}
+
+/// Puts `code` above the top-level statement that holds `first_use`, and above that statement's comments.
+fn define(file: &SourceFile, root: Node, first_use: usize, code: String) -> Vec<Edit> {
+    let top = children(root);
+    let Some(user) = top.iter().find(|statement| first_use < statement.end_byte()) else { return Vec::new() };
+    let comment_above = |node: &Node<'_>| {
+        let line = file.lines.start(file.lines.line(node.start_byte()) - 1)?;
+        root.named_descendant_for_byte_range(line, line + 1).filter(|above| above.kind() == "comment")
+    };
+    let start = iter::successors(Some(*user), comment_above).last().unwrap_or(*user).start_byte();
+    let is_import = |statement: &&Node| statement.kind().starts_with("import_") && statement.end_byte() < start;
+    let from_sdk = top.iter().filter(is_import).rfind(|import| file.code(**import).contains("mcp"));
+    let after =
+        from_sdk.or(top.iter().rfind(is_import)).map_or(start, |import| file.next_line_start(import.end_byte()));
+    let has_class = imports(file, root).iter().any(|(bound, _)| *bound == "TextContent");
+    let import = (!has_class).then(|| Edit::insert(after, "from mcp.types import TextContent\n"));
+    import.into_iter().chain([Edit::insert(start, code)]).collect()
+}
