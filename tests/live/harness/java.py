@@ -11,9 +11,10 @@ QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>live</groupId><artifactId>live</artifactId><version>1</version>
-  <dependencies>{}</dependencies>
+  <dependencyManagement><dependencies>{boms}</dependencies></dependencyManagement>
+  <dependencies>{jars}</dependencies>
 </project>"""
-DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>{}</dependency>"
 
 
 def maven(folder: Path, *arguments: str) -> str:
@@ -22,11 +23,22 @@ def maven(folder: Path, *arguments: str) -> str:
         return output_of("mvn", "--batch-mode", "--quiet", *arguments, cwd=folder)
 
 
+def pom(*coordinates: str) -> str:
+    """An artifact whose name ends in `-bom` or `-dependencies` is imported as a BOM."""
+    boms, jars = "", ""
+    for group, artifact, version in (name.split(":") for name in coordinates):
+        if artifact.endswith(("-bom", "-dependencies")):
+            boms += DEPENDENCY.format(group, artifact, version, "<type>pom</type><scope>import</scope>")
+        else:
+            jars += DEPENDENCY.format(group, artifact, version, "")
+    return POM.format(boms=boms, jars=jars)
+
+
 def class_path(*coordinates: str) -> str:
     """The jars of each `group:artifact:version`, with their dependencies."""
 
     def install(folder: Path) -> None:
-        (folder / "pom.xml").write_text(POM.format("".join(DEPENDENCY.format(*c.split(":")) for c in coordinates)))
+        (folder / "pom.xml").write_text(pom(*coordinates))
         maven(folder, f"{DEPENDENCY_PLUGIN}:build-classpath", "-Dmdep.outputFile=class-path")
 
     return (installed("java", coordinates, install) / "class-path").read_text()
