@@ -1,8 +1,11 @@
 //! The command line: one file per command.
 
+mod apply;
+mod ask;
 mod check;
 mod completions;
 mod explain;
+mod fix;
 mod help;
 mod man;
 mod options;
@@ -10,8 +13,10 @@ mod patching;
 mod proposing;
 mod provider;
 mod server;
+mod subject;
 mod tools;
 mod trial;
+mod undo;
 mod verify;
 
 use std::process::ExitCode;
@@ -36,6 +41,10 @@ enum Command {
     Trial(Box<trial::Trial>),
 
     // Change code
+    Fix(Box<fix::Fix>),
+    Apply(apply::Apply),
+    Undo(undo::Undo),
+    Ask(ask::Ask),
 
     // Migrate
 
@@ -57,6 +66,10 @@ fn run(command: Command) -> Result<Status> {
         Command::Trial(trial) => trial.run(),
 
         // Change code
+        Command::Fix(fix) => fix.run(),
+        Command::Apply(apply) => apply.run(),
+        Command::Undo(undo) => undo.run(),
+        Command::Ask(ask) => ask.run(),
 
         // Migrate
 

@@ -27,7 +27,7 @@ impl SdkOptions {
     }
 }
 
-fn sdk_version(text: &str) -> Result<(Sdk, Version), String> {
+pub fn sdk_version(text: &str) -> Result<(Sdk, Version), String> {
     let known = [Sdk::Mcp, Sdk::Fastmcp, Sdk::JavaSdk, Sdk::SpringAi, Sdk::Quarkus, Sdk::Solon];
     let (name, version) = text.split_once('@').ok_or("write NAME@VERSION, such as mcp@1.30.0")?;
     let sdk = known.into_iter().find(|sdk| sdk.name().eq_ignore_ascii_case(name));

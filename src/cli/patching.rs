@@ -1,16 +1,21 @@
 //! What every command does with its patch: show it, keep it, offer it, apply it and verify it.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use clap::Args;
 
 use super::options::Format;
+use super::verify::{self, Expect};
 use crate::error::{Error, Result};
 use crate::patch::{self, Journal, Patch};
 use crate::report::Json;
 use crate::store::{self, Store};
 use crate::term;
+use crate::wire::Transcript;
+
+const BUILD_OUTPUT_BYTES: u64 = 6000;
 
 #[derive(Debug, Default, Args)]
 pub struct PatchOptions {
@@ -26,6 +31,9 @@ pub struct PatchOptions {
     /// After applying, start the server with this command, replay the transcripts' calls, and undo the patch if they fail
     #[arg(long, value_name = "CMD", requires = "apply")]
     verify: Option<String>,
+    /// Let --verify repeat calls that are not marked read-only
+    #[arg(long, requires = "verify")]
+    yes: bool,
 }
 
 /// What became of a patch.
@@ -51,11 +59,36 @@ impl PatchOptions {
         Self { apply, ..Self::default() }
     }
 
-    /// Prints the diff, unless the format is JSON. `--verify` replays the calls of `transcripts`.
-    pub fn deliver(&self, patch: &Patch, transcripts: &[PathBuf], format: Format) -> Result<Delivery> {
-        let _ = transcripts;
+    /// Delivers a patch to a server's source. `--verify` replays the calls of `transcripts`.
+    pub fn deliver(
+        &self,
+        patch: &Patch,
+        transcripts: &[Transcript],
+        expect: Expect,
+        format: Format,
+    ) -> Result<Delivery> {
+        let mut delivery = self.show_and_apply(patch, format)?;
+        if delivery.applied {
+            let tried = self.try_out(transcripts, expect);
+            if !matches!(tried, Ok(None)) {
+                journal()?.undo()?;
+                delivery.applied = false;
+                let built = if self.build.is_some() { ", but not what the build made of it" } else { "" };
+                term::warn(&format!("the patch has been undone{built}"));
+            }
+            delivery.failure = tried?;
+        }
+        Ok(delivery)
+    }
+
+    /// Prints the diff, unless the format is JSON, and applies it if the user wants that. Runs no command.
+    pub fn show_and_apply(&self, patch: &Patch, format: Format) -> Result<Delivery> {
         let mut delivery = Delivery { diff: patch.diff(), ..Delivery::default() };
         if patch.is_empty() {
+            // Else `apply` would write a patch that is no longer the last word on this project.
+            if Journal::exists(&Store::open()?) {
+                journal()?.set_pending(None)?;
+            }
             return Ok(delivery);
         }
         if let Some(path) = &self.output {
@@ -68,14 +101,64 @@ impl PatchOptions {
             Format::Text => term::out_exact(delivery.diff.as_bytes()),
             Format::Json => {}
         }
-        journal()?.set_pending(Some(patch))?;
+        let kept = journal().and_then(|mut journal| journal.set_pending(Some(patch)));
         if self.apply || (format == Format::Text && term::is_interactive() && term::confirm("Apply this patch?")) {
-            journal()?.apply(patch)?;
-            term::note(&format!("patched {}; `mcpfix undo` takes it back", patch.subject()));
+            apply(patch)?;
             delivery.applied = true;
+        } else if let Err(cause) = kept {
+            term::warn(&format!("{cause}; so `mcpfix apply` will not find this patch"));
+        } else {
+            let elsewhere = patch.applies_elsewhere().map(|base| format!(" (its paths start from {})", base.display()));
+            term::note(&format!(
+                "nothing was written; `mcpfix apply` writes this patch{}",
+                elsewhere.unwrap_or_default()
+            ));
         }
         Ok(delivery)
     }
+
+    /// What went wrong with the build or the verification, for the user and the model.
+    fn try_out(&self, transcripts: &[Transcript], expect: Expect) -> Result<Option<String>> {
+        if let Some(command) = &self.build
+            && let Some(failure) = build(command)?
+        {
+            term::warn(&failure);
+            return Ok(Some(failure));
+        }
+        let Some(command) = &self.verify else { return Ok(None) };
+        let verdict = verify::replay(transcripts, command, expect, self.yes)?;
+        Ok((!verdict.passed).then_some(verdict.report))
+    }
+}
+
+/// Runs the build, and gives the end of its output if it fails.
+fn build(command: &str) -> Result<Option<String>> {
+    term::note(&format!("building: {command}"));
+    let run = || -> io::Result<_> {
+        // A file, not a pipe: a build daemon that stays alive would hold a pipe open.
+        let mut log = tempfile::tempfile()?;
+        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+        let status = Command::new(shell)
+            .args([flag, command])
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log.try_clone()?)
+            .status()?;
+        log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(BUILD_OUTPUT_BYTES)))?;
+        let mut tail = Vec::new();
+        log.take(BUILD_OUTPUT_BYTES).read_to_end(&mut tail)?;
+        Ok((status, tail))
+    };
+    let (status, tail) =
+        run().map_err(|cause| Error::new(format!("cannot run the build: {cause}"), "check --build"))?;
+    Ok((!status.success())
+        .then(|| term::safe(&format!("the build failed ({status}):\n{}", String::from_utf8_lossy(&tail).trim_end()))))
+}
+
+pub fn apply(patch: &Patch) -> Result<()> {
+    journal()?.apply(patch)?;
+    term::note(&format!("patched {}; `mcpfix undo` takes it back", patch.subject()));
+    Ok(())
 }
 
 pub fn journal() -> Result<Journal> {

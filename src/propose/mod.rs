@@ -1,9 +1,21 @@
 //! Asks a model for edits, and tells it what the guard found, for three rounds at most.
 
+#[cfg(test)]
+mod fuzz;
+
 use std::path::PathBuf;
 
+use crate::analysis::Analysis;
 use crate::edit::Changes;
+use crate::error::Result;
+use crate::model::{self, Message};
+use crate::patch::{Guard, Verdict};
+use crate::prompt::{self, Offer, Reply};
 use crate::source::Slice;
+
+pub const ROUNDS: usize = 3;
+/// A model that broke more things than this gains nothing from the full list.
+const REPORTED_PROBLEMS: usize = 12;
 
 /// One job for the model.
 #[derive(Default)]
@@ -19,4 +31,75 @@ pub struct Task {
     pub build_files: Vec<(PathBuf, String)>,
     /// The folder in which the model may create files.
     pub new_files_in: Option<PathBuf>,
+}
+
+/// The conversation about one task. The caller carries its messages to the model, and the replies back.
+pub struct Exchange<'a> {
+    base: &'a Changes,
+    offer: Offer<'a>,
+    pub messages: Vec<Message>,
+}
+
+pub enum Round {
+    Passed {
+        explanation: String,
+        changes: Changes,
+        after: Box<Analysis>,
+    },
+    Question(String),
+    /// The problems have been added to the conversation.
+    Refused(Vec<String>),
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(task: &'a Task) -> Self {
+        let offer = Offer::new(&task.slice, &task.build_files, task.new_files_in.as_deref());
+        let messages = vec![offer.system_message(), offer.user_message(&task.instructions)];
+        Self { base: &task.base, offer, messages }
+    }
+
+    /// Goes on from an `earlier` conversation. The task is repeated only if its code or its words have changed.
+    pub fn resume(&mut self, earlier: &[Message], news: &str) {
+        let task = self.messages.split_off(1).remove(0);
+        self.messages.extend(earlier.iter().filter(|message| !matches!(message, Message::System { .. })).cloned());
+        let has_code = |message: &&Message| matches!(message, Message::User { text } if text.contains("\n<region id="));
+        let is_current = earlier.iter().rfind(has_code).is_some_and(|shown| shown.text().ends_with(task.text()));
+        let repeated =
+            format!("This is the code as it is now; earlier region numbers no longer hold.\n\n{}", task.text());
+        let text = format!("{}\n\n{}", self.offer.mask(news), if is_current { "" } else { &repeated });
+        prompt::say(&mut self.messages, &text);
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.messages.iter().map(|message| prompt::tokens(message.text())).sum()
+    }
+
+    pub fn judge(&mut self, reply: &model::Reply, guard: &Guard) -> Result<Round> {
+        self.messages.push(reply.message());
+        let problems = match Reply::parse(reply.text()) {
+            _ if reply.cut_off => {
+                vec!["The reply was cut off. Be brief, and give only the regions that change.".to_owned()]
+            }
+            Err(problem) => vec![problem],
+            Ok(parsed) if parsed.is_question() => return Ok(Round::Question(parsed.prose)),
+            Ok(parsed) => match self.offer.changes(&parsed) {
+                Err(problems) => problems,
+                Ok(edited) => {
+                    let changes = self.base.clone().into_iter().chain(edited).collect();
+                    match guard.check(&changes)? {
+                        Verdict::Passed(after) => {
+                            return Ok(Round::Passed { explanation: parsed.prose, changes, after: after.into() });
+                        }
+                        Verdict::Failed(violations) => {
+                            violations.into_iter().map(|violation| violation.problem).collect()
+                        }
+                    }
+                }
+            },
+        };
+        let problems: Vec<_> =
+            problems.iter().take(REPORTED_PROBLEMS).map(|problem| self.offer.mask(problem)).collect();
+        self.messages.push(prompt::retry(problems.clone()));
+        Ok(Round::Refused(problems))
+    }
 }

@@ -1,7 +1,11 @@
 //! The checks that every change passes before it is shown, whoever proposed it.
 
-use std::path::PathBuf;
+mod behaviour;
+mod code;
 
+use std::path::{Path, PathBuf};
+
+use super::{BOM, Bounds, exact_text};
 use crate::analysis::{self, Analysis, Scope};
 use crate::edit::Changes;
 use crate::error::Result;
@@ -35,6 +39,12 @@ pub struct Violation {
     pub problem: String,
 }
 
+impl Violation {
+    fn of(file: &Path, problem: impl AsRef<str>) -> Self {
+        Self { file: Some(file.to_owned()), problem: format!("{}: {}", file.display(), problem.as_ref()) }
+    }
+}
+
 pub enum Verdict {
     /// Holds the analysis of the changed code.
     Passed(Analysis),
@@ -43,9 +53,42 @@ pub enum Verdict {
 
 impl Guard<'_> {
     pub fn check(&self, changes: &Changes) -> Result<Verdict> {
+        let bounds = Bounds::around(&self.scope.paths)?;
+        let mut violations = Vec::new();
+        for (path, text) in changes {
+            violations.extend(self.check_file(&bounds, path, text).iter().map(|problem| Violation::of(path, problem)));
+        }
+        // What the analysis makes of broken code would only mislead.
+        if !violations.is_empty() {
+            return Ok(Verdict::Failed(violations));
+        }
         let after = analysis::analyse(self.scope, changes)?;
+        match self.mode {
+            Mode::Fix { targets } => {
+                violations.extend(behaviour::changed_tools(self.before, &after, true));
+                violations.extend(behaviour::lost_answers(self.before, &after));
+                violations.extend(behaviour::unwanted_findings(self.before, &after, targets));
+            }
+            Mode::Migrate { same_inputs } => {
+                violations.extend(behaviour::changed_tools(self.before, &after, same_inputs))
+            }
+        }
         let extra = self.extra.iter().flat_map(|check| check(&after, changes));
-        let violations: Vec<_> = extra.map(|problem| Violation { file: None, problem }).collect();
+        violations.extend(extra.map(|problem| Violation { file: None, problem }));
         Ok(if violations.is_empty() { Verdict::Passed(after) } else { Verdict::Failed(violations) })
+    }
+
+    fn check_file(&self, bounds: &Bounds, path: &Path, text: &str) -> Vec<String> {
+        let on_disk = match bounds.admit(path).and_then(|real| exact_text(&real)) {
+            Ok(on_disk) => on_disk.unwrap_or_default(),
+            Err(refusal) => return vec![format!("{refusal}.")],
+        };
+        let is_fix = matches!(self.mode, Mode::Fix { .. });
+        match self.before.files.get(path) {
+            Some(source) if source.text == text => Vec::new(),
+            Some(source) => code::problems(path, &source.text, text, is_fix),
+            None if is_fix => vec!["this is not one of the source files that were read.".to_owned()],
+            None => code::problems(path, on_disk.trim_start_matches(BOM), text, false),
+        }
     }
 }

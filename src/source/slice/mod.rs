@@ -44,7 +44,8 @@ pub struct FileSlice {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Piece {
     pub range: Range<usize>,
-    /// The number under which the model may rewrite it. `None` for context: imports, constants, class heads.
+    /// The number under which the model may rewrite it: its first line, or the next number that is free. So a saved
+    /// reply still fits when other regions come or go. `None` for context: imports, constants, class heads.
     pub region: Option<usize>,
 }
 
@@ -54,7 +55,7 @@ impl Slice {
     /// regions and its `registration` is context.
     pub fn cut(files: &Files, regions: &[Span], context: &[Span]) -> Self {
         let paths: BTreeSet<&PathBuf> = regions.iter().chain(context).map(|span| &span.file).collect();
-        let mut numbers = 1..;
+        let mut taken = BTreeSet::new();
         let cut_file = |source: &Arc<SourceFile>| {
             let cutter = Cutter::new(source);
             let own = |spans: &[Span]| -> Vec<_> {
@@ -63,7 +64,10 @@ impl Slice {
             };
             let regions = merged(own(regions).iter().map(|range| cutter.lines(&cutter.grown(range))).collect());
             let context = cutter.context(&regions, own(context));
-            let numbered = regions.into_iter().map(|range| Piece { range, region: numbers.next() });
+            let numbered = regions.into_iter().map(|range| {
+                let region = (source.lines.line(range.start)..).find(|number| taken.insert(*number));
+                Piece { range, region }
+            });
             let mut pieces: Vec<_> =
                 numbered.chain(context.into_iter().map(|range| Piece { range, region: None })).collect();
             pieces.sort_by_key(|piece| piece.range.start);

@@ -1,0 +1,106 @@
+//! Splits the work into requests that a model can answer whole.
+
+use std::collections::HashSet;
+
+use super::{Case, identity, span};
+use crate::analysis::Analysis;
+use crate::edit::Changes;
+use crate::finding::{Finding, Location};
+use crate::propose::Task;
+use crate::source::{Slice, Span, Tool};
+
+/// The model writes its regions out again, and this much fits the output limit of common models.
+const BATCH_BYTES: usize = 16_000;
+/// The share of a finding whose function is not known before the slice is cut.
+const FINDING_BYTES: usize = 300;
+/// A fault in a shared helper is shown with this many of the tools that meet it.
+const TOOLS_PER_FINDING: usize = 2;
+
+/// One request. It names its findings in a way that outlasts the edits of earlier batches.
+#[derive(Default)]
+pub struct Batch {
+    findings: Vec<Finding>,
+    /// Tools that are shown with all that they call, since no finding says where their fault is.
+    suspects: Vec<String>,
+    wire_faults: Vec<Finding>,
+}
+
+impl Case {
+    /// The first batch holds what the user described. `words` are theirs, beyond the symptom; with `must_ask` there
+    /// is a batch even if nothing was found or described.
+    pub fn batches(&self, words: &str, must_ask: bool) -> Vec<Batch> {
+        let mut faults = self.faults(&self.source);
+        let mut batch = Batch { wire_faults: self.wire_faults(), ..Batch::default() };
+        if must_ask || self.has_symptom() || !batch.wire_faults.is_empty() {
+            batch.suspects = self.suspects(words);
+            let all = self.source.tools.iter().flat_map(|tool| &tool.functions).collect::<HashSet<_>>();
+            if batch.suspects.is_empty() && (faults.is_empty() || bytes(all) <= BATCH_BYTES) {
+                batch.suspects = self.source.tools.iter().map(|tool| tool.name.clone()).collect();
+            }
+        }
+        batch
+            .findings
+            .extend(faults.extract_if(.., |fault| fault.tools.iter().any(|tool| batch.suspects.contains(tool))));
+        let mut batches = Vec::new();
+        let mut size = batch.size(&self.source);
+        for fault in faults {
+            batch.findings.push(fault);
+            let grown = batch.size(&self.source);
+            // A finding in code that the batch already carries stays with it.
+            if size > 0 && grown > BATCH_BYTES && grown > size + FINDING_BYTES {
+                let next = Batch { findings: batch.findings.pop().into_iter().collect(), ..Batch::default() };
+                batches.push(std::mem::replace(&mut batch, next));
+            }
+            size = batch.size(&self.source);
+        }
+        batches.extend((size > 0).then_some(batch));
+        batches
+    }
+
+    /// The task for a batch on the code as it is by now, and the findings that it must remove. `None` if earlier
+    /// batches have done its work.
+    pub fn task(&self, batch: &Batch, now: &Analysis, base: &Changes) -> Option<(Task, Vec<Finding>)> {
+        let mut targets = self.faults(now);
+        targets.retain(|fault| batch.findings.iter().any(|planned| identity(planned) == identity(fault)));
+        let tools = tools_of(now, &targets, &batch.suspects);
+        let suspects = tools.iter().filter(|tool| batch.suspects.contains(&tool.name));
+        let mut regions = Slice::with_callees(
+            &now.files,
+            &suspects.clone().flat_map(|tool| tool.functions.clone()).collect::<Vec<_>>(),
+        );
+        regions.extend(tools.iter().flat_map(|tool| tool.functions.clone()).chain(targets.iter().filter_map(span)));
+        // Where the source shows the fault, the schemas matter only if they are what it breaks.
+        let breaks_schema = targets.iter().any(|fault| fault.rule == "output-schema");
+        let described = tools.iter().filter(|tool| breaks_schema || batch.suspects.contains(&tool.name));
+        let context: Vec<Span> = described.flat_map(|tool| tool.registration.clone()).collect();
+        let slice = Slice::cut(&now.files, &regions, &context);
+        let instructions = self.evidence(&[&targets[..], &batch.wire_faults].concat(), &tools).to_fix();
+        (!regions.is_empty()).then(|| (Task { instructions, slice, base: base.clone(), ..Task::default() }, targets))
+    }
+}
+
+impl Batch {
+    fn size(&self, source: &Analysis) -> usize {
+        let functions = tools_of(source, &self.findings, &self.suspects).into_iter().flat_map(|tool| &tool.functions);
+        bytes(functions.collect()) + self.findings.len() * FINDING_BYTES
+    }
+}
+
+fn bytes(spans: HashSet<&Span>) -> usize {
+    spans.iter().map(|span| span.range.len()).sum()
+}
+
+fn tools_of<'a>(analysis: &'a Analysis, findings: &[Finding], suspects: &[String]) -> Vec<&'a Tool> {
+    // In a repository of many servers, a name alone does not tell which tool is meant.
+    let is_near =
+        |tool: &Tool, at: &Location| at.file == tool.at.file || tool.functions.iter().any(|span| span.file == at.file);
+    let meets = |tool: &Tool, finding: &Finding| {
+        finding.tools.iter().take(TOOLS_PER_FINDING).any(|name| *name == tool.name)
+            && finding.at.iter().chain(&finding.related).any(|at| is_near(tool, at))
+    };
+    analysis
+        .tools
+        .iter()
+        .filter(|tool| suspects.contains(&tool.name) || findings.iter().any(|finding| meets(tool, finding)))
+        .collect()
+}

@@ -1,0 +1,193 @@
+//! What `fix` and `ask` are about: the source, the transcripts and the user's words, and the part of them that goes
+//! into a prompt.
+
+mod batch;
+mod built_in;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub use batch::Batch;
+
+use crate::analysis::{self, Analysis, Scope};
+use crate::conversation::Subject;
+use crate::edit::Changes;
+use crate::error::{Error, Result};
+use crate::finding::{Finding, Severity};
+use crate::prompt::{Attachment, Evidence};
+use crate::source::{Slice, Span, Tool};
+use crate::wire::{self, Transcript};
+use crate::{origin, rules};
+
+/// Of a counterpart in which no tool is found, this much is shown as it is.
+const WHOLE_COUNTERPART_BYTES: usize = 8000;
+
+pub struct Case {
+    pub subject: Subject,
+    pub scope: Scope,
+    /// The source as it is on disk.
+    pub source: Analysis,
+    pub transcripts: Vec<Transcript>,
+    /// Of source and transcripts, for the chosen tools.
+    pub findings: Vec<Finding>,
+    counterpart: Analysis,
+}
+
+impl Case {
+    pub fn read(subject: Subject, scope: Scope) -> Result<Self> {
+        let analyse = |paths: &[PathBuf]| match paths {
+            [] => Ok(Analysis::default()),
+            _ => analysis::analyse(&Scope { paths: paths.to_vec(), ..scope.clone() }, &Changes::new()),
+        };
+        let (source, counterpart) = (analyse(&subject.paths)?, analyse(&subject.like)?);
+        if let Some(name) = subject.tools.iter().find(|name| source.tools.iter().all(|tool| tool.name != **name)) {
+            return Err(Error::new(format!("there is no tool `{name}`"), "`mcpfix tools PATH` lists the names"));
+        }
+        let transcripts = if subject.transcripts.is_empty() { Vec::new() } else { wire::read(&subject.transcripts)? };
+        let seen = transcripts.iter().flat_map(|transcript| transcript.observations.clone()).collect();
+        let findings = rules::judge(&origin::tie(&source.observations, seen));
+        let mut case = Self { subject, scope, source, transcripts, findings: Vec::new(), counterpart };
+        case.findings = findings.into_iter().filter(|finding| case.wants(finding)).collect();
+        Ok(case)
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.source.notes.iter().chain(self.transcripts.iter().flat_map(|transcript| &transcript.notes))
+    }
+
+    /// The chosen tools' findings in the source as `analysis` has it.
+    pub fn faults(&self, analysis: &Analysis) -> Vec<Finding> {
+        rules::judge(&analysis.observations).into_iter().filter(|finding| self.wants(finding)).collect()
+    }
+
+    /// What the transcripts show and the source does not.
+    pub fn wire_faults(&self) -> Vec<Finding> {
+        let predicted = self.faults(&self.source);
+        let is_predicted = |seen: &Finding| {
+            let shares_tool = |known: &Finding| {
+                seen.tools.is_empty()
+                    || known.tools.is_empty()
+                    || known.tools.iter().any(|tool| seen.tools.contains(tool))
+            };
+            predicted.iter().any(|known| known.rule == seen.rule && shares_tool(known))
+        };
+        self.findings.iter().filter(|finding| !is_predicted(finding)).cloned().collect()
+    }
+
+    pub fn has_symptom(&self) -> bool {
+        self.subject.symptom.is_some() || self.subject.expect.is_some() || !self.subject.like.is_empty()
+    }
+
+    fn wants(&self, finding: &Finding) -> bool {
+        let chosen = &self.subject.tools;
+        let is_unnamed_frame = finding.tools.is_empty() && span(finding).is_none();
+        finding.severity > Severity::Note
+            && (chosen.is_empty() || is_unnamed_frame || finding.tools.iter().any(|tool| chosen.contains(tool)))
+    }
+
+    /// The tools that the user means: by `--tool`, else by naming them in `words`, else by their bad frames. Empty
+    /// if nothing tells.
+    pub fn suspects(&self, words: &str) -> Vec<String> {
+        let words = [Some(words), self.subject.symptom.as_deref(), self.subject.expect.as_deref()];
+        let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+        let words: BTreeSet<String> =
+            words.iter().flatten().flat_map(|text| text.split(|c| !is_name(c))).map(spelling).collect();
+        let bad_frames: Vec<String> = self.wire_faults().into_iter().flat_map(|finding| finding.tools).collect();
+        let named = |tool: &&Tool| words.contains(&spelling(&tool.name)) || bad_frames.contains(&tool.name);
+        match self.subject.tools.as_slice() {
+            [] => self.source.tools.iter().filter(named).map(|tool| tool.name.clone()).collect(),
+            chosen => chosen.to_vec(),
+        }
+    }
+
+    /// The code of the tools that a question is about, none of it to be edited, and all else that is known.
+    pub fn background(&self, question: &str) -> (Slice, Evidence) {
+        let (suspects, files) = (self.suspects(question), &self.source.files);
+        let tools: Vec<&Tool> =
+            self.source.tools.iter().filter(|tool| suspects.is_empty() || suspects.contains(&tool.name)).collect();
+        let mut spans =
+            Slice::with_callees(files, &tools.iter().flat_map(|tool| tool.functions.clone()).collect::<Vec<_>>());
+        spans.extend(tools.iter().flat_map(|tool| tool.registration.clone()));
+        if tools.is_empty() {
+            spans.extend(files.values().map(|file| Span { file: file.path.clone(), range: 0..file.text.len() }));
+        }
+        let mut findings = self.findings.clone();
+        findings.retain(|finding| {
+            suspects.is_empty() || finding.tools.is_empty() || finding.tools.iter().any(|tool| suspects.contains(tool))
+        });
+        (Slice::cut(files, &[], &spans), self.evidence(&findings, &tools))
+    }
+
+    /// All but the code itself, for a prompt about `tools`.
+    pub fn evidence(&self, findings: &[Finding], tools: &[&Tool]) -> Evidence {
+        let mut evidence = Evidence::new(findings, tools.iter().copied());
+        (evidence.symptom, evidence.expect) = (self.subject.symptom.clone(), self.subject.expect.clone());
+        let alike: Vec<&Tool> = self
+            .counterpart
+            .tools
+            .iter()
+            .filter(|other| tools.iter().any(|tool| spelling(&tool.name) == spelling(&other.name)))
+            .collect();
+        let names: Vec<String> = tools.iter().chain(&alike).map(|tool| tool.name.clone()).collect();
+        for transcript in &self.transcripts {
+            let frames = Some(transcript.excerpt(&names)).filter(|frames| !frames.trim().is_empty());
+            let title = format!("Frames of {}", transcript.path.display());
+            evidence.attachments.extend(frames.map(|text| Attachment { title, text }));
+        }
+        if !self.subject.like.is_empty() {
+            let title = "A counterpart that works, perhaps on another SDK (read-only)".to_owned();
+            evidence.attachments.push(Attachment { title, text: self.counterpart_code(alike) });
+        }
+        evidence
+    }
+
+    fn counterpart_code<'a>(&'a self, mut tools: Vec<&'a Tool>) -> String {
+        let files = &self.counterpart.files;
+        if tools.is_empty() {
+            tools.extend(&self.counterpart.tools);
+        }
+        let Some(first) = tools.first() else {
+            let whole = files.values().map(|file| crate::secrets::mask(&file.text)).collect::<Vec<_>>().join("\n");
+            return whole[..whole.floor_char_boundary(WHOLE_COUNTERPART_BYTES)].to_owned();
+        };
+        let spans: Vec<Span> = tools.iter().flat_map(|tool| tool.functions.clone()).collect();
+        let slice = Slice::cut(files, &Slice::with_callees(files, &spans), &[]);
+        let regions = slice.files.iter().flat_map(|file| {
+            file.pieces
+                .iter()
+                .filter(|piece| piece.region.is_some())
+                .map(|piece| &file.source.text[piece.range.clone()])
+        });
+        format!(
+            "# {}, {} layer\n{}",
+            first.target,
+            first.layer.name(),
+            regions.collect::<String>().replace("\r\n", "\n")
+        )
+    }
+}
+
+/// `getTime`, `get_time` and `get-time` are one name.
+fn spelling(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
+}
+
+/// Where a finding stands, if that is in source.
+fn span(finding: &Finding) -> Option<Span> {
+    finding.at.as_ref().and_then(|at| Some(Span { file: at.file.clone(), range: at.range.clone()? }))
+}
+
+/// The findings of `before` that `after` no longer has.
+pub fn mended(mut before: Vec<Finding>, after: &[Finding]) -> Vec<Finding> {
+    for left in after {
+        if let Some(at) = before.iter().position(|finding| identity(finding) == identity(left)) {
+            before.remove(at);
+        }
+    }
+    before
+}
+
+/// What stays the same of a finding while other lines change.
+fn identity(finding: &Finding) -> impl PartialEq {
+    (finding.rule, &finding.tools, finding.at.as_ref().map(|at| (&at.file, at.code.lines().next().map(str::trim))))
+}

@@ -1,0 +1,97 @@
+//! What the analysis says of the server, before and after.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Violation;
+use crate::analysis::Analysis;
+use crate::finding::{Finding, Severity};
+use crate::outcome::{Content, Fact, Outcome, Reply};
+use crate::rules;
+use crate::source::Tool;
+
+pub fn changed_tools(before: &Analysis, after: &Analysis, same_inputs: bool) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    let (old, new) = (by_name(before), by_name(after));
+    for (name, tools) in &old {
+        for tool in tools {
+            let problem = match new.get(name) {
+                None => "is gone; keep its name and its registration",
+                Some(kept) if same_inputs && kept.iter().all(|kept| kept.inputs != tool.inputs) => {
+                    "has other parameters or another input schema; keep them exactly"
+                }
+                Some(_) => continue,
+            };
+            violations.push(Violation::of(&tool.at.file, format!("the tool `{name}` {problem}.")));
+        }
+    }
+    for (name, tools) in new.iter().filter(|(name, _)| !old.contains_key(*name)) {
+        violations.push(Violation::of(&tools[0].at.file, format!("the tool `{name}` is new; add none.")));
+    }
+    violations
+}
+
+fn by_name(analysis: &Analysis) -> BTreeMap<&str, Vec<&Tool>> {
+    let mut tools: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
+    for tool in &analysis.tools {
+        tools.entry(&tool.name).or_default().push(tool);
+    }
+    tools
+}
+
+/// The cheapest way to lose a finding is to make the tool fail always.
+pub fn lost_answers(before: &Analysis, after: &Analysis) -> Vec<Violation> {
+    let answered = tools_with(before, |outcome| {
+        outcome.reply == Reply::Success
+            && outcome.failure.is_none()
+            && !matches!(outcome.content, Content::Empty | Content::Blank)
+    });
+    let may_answer = tools_with(after, |outcome| matches!(outcome.reply, Reply::Success | Reply::Unknown));
+    let lost = after.tools.iter().filter(|tool| answered.contains(&*tool.name) && !may_answer.contains(&*tool.name));
+    lost.map(|tool| Violation::of(&tool.at.file, format!("the tool `{}` can no longer succeed.", tool.name))).collect()
+}
+
+fn tools_with(analysis: &Analysis, wanted: impl Fn(&Outcome) -> bool) -> BTreeSet<&str> {
+    let seen =
+        analysis.observations.iter().filter(|seen| matches!(&seen.fact, Fact::Outcome(outcome) if wanted(outcome)));
+    seen.flat_map(|seen| seen.tools.iter().map(String::as_str)).collect()
+}
+
+/// Lines move and change, so each finding after the edit must be matched by one that was allowed to stay: first by
+/// its code, then by its rule and file alone. A warning is a guess, and may stay even if it is a target.
+pub fn unwanted_findings(before: &Analysis, after: &Analysis, targets: &[Finding]) -> Vec<Violation> {
+    let is_target = |old: &Finding| targets.iter().any(|target| alike(target, old) && line(target) == line(old));
+    let (due, mut allowed): (Vec<_>, Vec<_>) =
+        faults(before).partition(|old| old.severity == Severity::Error && is_target(old));
+    let mut unmatched: Vec<Finding> = faults(after).collect();
+    let same_code = |old: &Finding, new: &Finding| code(old) == code(new) && old.tools == new.tools;
+    let not_due = |_: &Finding, new: &Finding| !due.iter().any(|old| alike(old, new) && same_code(old, new));
+    for matches in [&same_code as &dyn Fn(&Finding, &Finding) -> bool, &not_due] {
+        unmatched.retain(|new| {
+            let old =
+                allowed.iter().position(|old| alike(old, new) && old.severity >= new.severity && matches(old, new));
+            old.map(|at| allowed.swap_remove(at)).is_none()
+        });
+    }
+    let violation = |new: &Finding| {
+        let state = if due.iter().any(|old| alike(old, new)) { "remains" } else { "is new" };
+        let problem = format!("{} {state} at `{}`: {}; {}.", new.rule, code(new), new.message, new.help);
+        Some(Violation::of(&new.at.as_ref()?.file, problem))
+    };
+    unmatched.iter().filter_map(violation).collect()
+}
+
+fn faults(analysis: &Analysis) -> impl Iterator<Item = Finding> {
+    rules::judge(&analysis.observations).into_iter().filter(|finding| finding.severity > Severity::Note)
+}
+
+fn alike(a: &Finding, b: &Finding) -> bool {
+    a.rule == b.rule && a.at.as_ref().map(|at| &at.file) == b.at.as_ref().map(|at| &at.file)
+}
+
+fn line(finding: &Finding) -> Option<usize> {
+    finding.at.as_ref().map(|at| at.line)
+}
+
+fn code(finding: &Finding) -> &str {
+    finding.at.as_ref().and_then(|at| at.code.lines().next()).unwrap_or_default().trim()
+}

@@ -1,0 +1,93 @@
+//! All that a prompt says about the code.
+
+use serde::Serialize;
+
+use crate::contract;
+use crate::finding::{Finding, Severity};
+use crate::source::Tool;
+
+const QUOTED_CHARS: usize = 100;
+/// The contract's guidance is about results, and does not cover these.
+const RULES_WITH_OWN_HELP: [&str; 3] = ["removed-api", "stdout-pollution", "unchecked-client-result"];
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Evidence {
+    pub symptom: Option<String>,
+    pub expect: Option<String>,
+    pub attachments: Vec<Attachment>,
+    locale: Option<String>,
+    faults: Vec<Fault>,
+    contracts: Vec<Contract>,
+}
+
+/// Frames, another server's code, or what the user brought back.
+#[derive(Debug, Clone, Serialize)]
+pub struct Attachment {
+    pub title: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Fault {
+    what: String,
+    places: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Contract {
+    target: String,
+    guidance: String,
+}
+
+impl Evidence {
+    /// The findings, and the right forms for the SDKs of `tools`.
+    pub fn new<'a>(findings: &[Finding], tools: impl IntoIterator<Item = &'a Tool>) -> Self {
+        let mut evidence = Self::default();
+        for tool in tools {
+            let assumed =
+                if tool.target.assumed && tool.target.sdk != contract::Sdk::HandRolled { " (assumed)" } else { "" };
+            let target = format!("{}{assumed}, {} layer", tool.target, tool.layer.name());
+            let contract =
+                Contract { target, guidance: contract::guidance(&tool.target, tool.layer).trim().to_owned() };
+            if !evidence.contracts.contains(&contract) {
+                evidence.contracts.push(contract);
+            }
+        }
+        findings.iter().for_each(|finding| evidence.add(finding));
+        evidence
+    }
+
+    /// The instructions of `fix`. With no words of the user's to go by, the locale says what language they speak.
+    pub fn to_fix(&self) -> String {
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        let locale = locale.filter(|locale| locale.contains('_') && !locale.starts_with("en"));
+        let locale = locale.filter(|_| self.symptom.is_none() && self.expect.is_none());
+        super::render_struct("fix.md", &Self { locale, ..self.clone() })
+    }
+
+    pub fn text(&self) -> String {
+        super::render_struct("evidence.md", self)
+    }
+
+    fn add(&mut self, finding: &Finding) {
+        let guess = if finding.severity == Severity::Error { "" } else { " (likely)" };
+        let needs_help = self.contracts.is_empty() || RULES_WITH_OWN_HELP.contains(&finding.rule);
+        let help = if needs_help { format!("; {}", finding.help) } else { String::new() };
+        let what = format!("{}{guess}: {}{help}", finding.rule, finding.message);
+        let place = finding.at.as_ref().map(|at| {
+            let file = at.file.file_name().unwrap_or_default().to_string_lossy();
+            // Masked before it is shortened, since half a secret is no longer recognised.
+            let code = crate::secrets::mask(at.code.lines().next().unwrap_or_default().trim());
+            match at.range {
+                Some(_) => format!("{file}: {}", code.chars().take(QUOTED_CHARS).collect::<String>()),
+                None => format!("{file}, line {}", at.line),
+            }
+        });
+        match self.faults.iter_mut().find(|fault| fault.what == what) {
+            Some(fault) => fault.places.extend(place.filter(|place| !fault.places.contains(place))),
+            None => self.faults.push(Fault { what, places: place.into_iter().collect() }),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The code that a prompt offers to the model, and the way back from its reply to the files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+
+use minijinja::context;
+use serde::Serialize;
+use similar::{Algorithm, DiffTag};
+
+use super::reply::{Block, Reply, Target};
+use crate::edit::{self, Changes, Edit};
+use crate::model::Message;
+use crate::secrets::Vault;
+use crate::source::{FileSlice, Slice};
+
+/// In code these would end a block early, so they are hidden like secrets.
+const CLOSING_TAGS: [&str; 3] = ["</region>", "</add>", "</file>"];
+
+#[derive(Serialize)]
+pub struct Offer<'a> {
+    files: Vec<OfferedFile<'a>>,
+    build_files: Vec<BuildFile<'a>>,
+    new_files_in: Option<String>,
+    #[serde(skip)]
+    vault: Vault,
+}
+
+#[derive(Serialize)]
+struct OfferedFile<'a> {
+    path: String,
+    context: String,
+    regions: Vec<Region>,
+    #[serde(skip)]
+    slice: &'a FileSlice,
+}
+
+#[derive(Serialize)]
+struct Region {
+    id: usize,
+    code: String,
+    #[serde(skip)]
+    range: Range<usize>,
+}
+
+#[derive(Serialize)]
+struct BuildFile<'a> {
+    path: String,
+    text: String,
+    #[serde(skip)]
+    original: &'a (PathBuf, String),
+}
+
+impl<'a> Offer<'a> {
+    pub fn new(slice: &'a Slice, build_files: &'a [(PathBuf, String)], new_files_in: Option<&Path>) -> Self {
+        let mut vault = Vault::default();
+        let mut hide = |code: &str| vault.hide(code.replace("\r\n", "\n").trim_end(), &CLOSING_TAGS);
+        let mut files = Vec::new();
+        for slice in &slice.files {
+            let (mut context, mut regions) = (Vec::new(), Vec::new());
+            for piece in &slice.pieces {
+                let code = hide(&slice.source.text[piece.range.clone()]);
+                match piece.region {
+                    Some(id) => regions.push(Region { id, code, range: piece.range.clone() }),
+                    None => context.push(code),
+                }
+            }
+            files.push(OfferedFile {
+                path: slice.source.path.display().to_string(),
+                context: context.join("\n"),
+                regions,
+                slice,
+            });
+        }
+        let build_file = |original: &'a (PathBuf, String)| BuildFile {
+            path: original.0.display().to_string(),
+            text: hide(&original.1),
+            original,
+        };
+        let build_files = build_files.iter().map(build_file).collect();
+        Self { files, build_files, new_files_in: new_files_in.map(|folder| folder.display().to_string()), vault }
+    }
+
+    /// Says in what form the edits must come.
+    pub fn system_message(&self) -> Message {
+        let writes_files = !self.build_files.is_empty() || self.new_files_in.is_some();
+        let has_secrets = Vault::placeholders(&self.code()).next().is_some();
+        Message::system(super::render("edit.md", context!(writes_files, has_secrets)))
+    }
+
+    pub fn user_message(&self, instructions: &str) -> Message {
+        Message::user(format!("{}\n\n{}", self.mask(instructions), self.code()).trim())
+    }
+
+    /// Masks the usual secrets, and those that were met in the code.
+    pub fn mask(&self, text: &str) -> String {
+        self.vault.mask(text)
+    }
+
+    fn code(&self) -> String {
+        super::render_struct("code.md", self)
+    }
+
+    /// The files with the reply's edits. Each error is a sentence for the model.
+    pub fn changes(&self, reply: &Reply) -> Result<Changes, Vec<String>> {
+        let mut edits: BTreeMap<&Path, (&str, Vec<Edit>)> = BTreeMap::new();
+        let mut problems = Vec::new();
+        let mut new_files = Changes::new();
+        for (at, Block { target, code }) in reply.blocks.iter().enumerate() {
+            let is_repeated = || reply.blocks[..at].iter().any(|earlier| earlier.target == *target);
+            let placed = match target {
+                Target::Region(id) if is_repeated() => Err(format!("Region {id} is given twice.")),
+                Target::Region(id) => self.region_edits(*id, code),
+                Target::Add(path) => self.added(path, code),
+                Target::File(path) if is_repeated() => Err(format!("{path} is given twice.")),
+                Target::File(path) => {
+                    match self.build_files.iter().find(|file| Path::new(&file.path) == Path::new(path)) {
+                        Some(file) => self.rewritten(path, file, code),
+                        None => {
+                            let created =
+                                self.new_file(path).map(|path| new_files.insert(path, self.vault.restore(code)));
+                            problems.extend(created.err());
+                            continue;
+                        }
+                    }
+                }
+            };
+            match placed {
+                Ok((path, text, more)) => edits.entry(path).or_insert((text, Vec::new())).1.extend(more),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        let mut changes = new_files;
+        for (path, (text, edits)) in edits {
+            match edit::apply(text, &edits) {
+                Some(changed) if changed == text => {}
+                Some(changed) => _ = changes.insert(path.to_owned(), changed),
+                None => {
+                    problems.push(format!("The edits to {} overlap; put the additions in a region.", path.display()))
+                }
+            }
+        }
+        if problems.is_empty() && changes.is_empty() {
+            problems
+                .push("The reply changes nothing. Give each changed region between its `<region>` tags.".to_owned());
+        }
+        if problems.is_empty() { Ok(changes) } else { Err(problems) }
+    }
+
+    fn region_edits(&self, id: usize, code: &str) -> Placed<'a> {
+        let mut regions =
+            self.files.iter().flat_map(|file| file.regions.iter().map(|region| (&file.slice.source, region)));
+        let (source, region) =
+            regions.find(|(_, region)| region.id == id).ok_or_else(|| format!("There is no region {id}."))?;
+        let (old, new) = (indentation(&region.code), indentation(code));
+        if old != new && !code.is_empty() {
+            return Err(format!("Region {id} must keep its indentation, and start with {old:?}, not {new:?}."));
+        }
+        let code = self.restored(&format!("Region {id}"), &region.code, code)?;
+        Ok((&source.path, &source.text, line_edits(&source.text, &region.range, &code)))
+    }
+
+    fn added(&self, path: &str, code: &str) -> Placed<'a> {
+        let editable: Vec<_> = self.files.iter().filter(|file| !file.regions.is_empty()).collect();
+        let named: Vec<_> =
+            editable.iter().filter(|file| file.slice.source.path.ends_with(path.trim_start_matches("./"))).collect();
+        let file = match (editable.iter().find(|file| file.path == path), named.as_slice()) {
+            (Some(file), _) | (None, &[file]) => file.slice,
+            _ => return Err(format!("`<add file=\"{path}\">` must name one of the files that have a region.")),
+        };
+        let edits = file.add(&self.restored("An addition", "", code)?);
+        let edits = edits.map_err(|line| format!("`<add>` takes only imports and definitions, not `{line}`."))?;
+        Ok((&file.source.path, &file.source.text, edits))
+    }
+
+    fn rewritten(&self, name: &str, file: &BuildFile<'a>, code: &str) -> Placed<'a> {
+        let (path, text) = file.original;
+        Ok((path, text, line_edits(text, &(0..text.len()), &self.restored(name, &file.text, code)?)))
+    }
+
+    fn new_file(&self, name: &str) -> Result<PathBuf, String> {
+        let folder = self.new_files_in.as_deref().map(Path::new).ok_or("Only the numbered regions may change.")?;
+        let inner = Path::new(name).strip_prefix(folder).unwrap_or(Path::new(name));
+        let is_plain = |part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.'));
+        let path = folder.join(inner);
+        if !inner.components().all(is_plain) || path.symlink_metadata().is_ok() {
+            return Err(format!("{name} must be a new file inside {}, and not a hidden one.", folder.display()));
+        }
+        Ok(path)
+    }
+
+    /// Puts the secrets back, provided that none was dropped or copied.
+    fn restored(&self, what: &str, offered: &str, code: &str) -> Result<String, String> {
+        let count = |text: &str, placeholder: &str| text.matches(placeholder).count();
+        for placeholder in Vault::placeholders(offered).chain(Vault::placeholders(code)) {
+            if !(1..=count(offered, placeholder)).contains(&count(code, placeholder)) {
+                return Err(format!("{what} drops or copies {placeholder}, which must stay where it is."));
+            }
+        }
+        Ok(self.vault.restore(code))
+    }
+}
+
+/// A file's path, its text, and edits to that.
+type Placed<'a> = Result<(&'a Path, &'a str, Vec<Edit>), String>;
+
+fn indentation(code: &str) -> &str {
+    let line = code.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// Replaces only the lines that differ, so that the others keep their line ends and trailing spaces.
+fn line_edits(text: &str, range: &Range<usize>, code: &str) -> Vec<Edit> {
+    let region = &text[range.clone()];
+    let old: Vec<&str> = region.split_inclusive('\n').take(region.trim_end().lines().count()).collect();
+    let new: Vec<&str> = code.split_inclusive('\n').collect();
+    let offset = |line: usize| range.start + old[..line].iter().map(|line| line.len()).sum::<usize>();
+    let [old_keys, new_keys] = [&old, &new].map(|lines| lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>());
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
+    let edit = |operation: &similar::DiffOp| {
+        let bytes = offset(operation.old_range().start)..offset(operation.old_range().end);
+        let mut lines = new[operation.new_range()].concat();
+        if bytes.end == text.len() && !text.is_empty() && !text.ends_with('\n') {
+            lines.pop();
+            if bytes.is_empty() {
+                lines.insert(0, '\n');
+            }
+        }
+        Edit::replace(bytes, lines)
+    };
+    operations.iter().filter(|operation| operation.tag() != DiffTag::Equal).map(edit).collect()
+}
