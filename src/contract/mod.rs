@@ -8,6 +8,8 @@ mod python;
 mod render;
 mod reply;
 mod target;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use target::{Layer, Sdk, Target, Version};

@@ -4,32 +4,49 @@ use crate::contract::reply::{self, Verdict};
 use crate::contract::{Contract, Forms, Handler, Layer, Thrown, Value, Version, render};
 use crate::outcome::{Content, Outcome};
 
+/// From here, a `CallToolResult` or a content block is passed through, and `null` is no longer the text `null`.
+const RESULT_PASSES: Version = Version(3, 9, 2);
+/// From here, `null` is a blank text.
+const BLANKS_NULL: Version = Version(4, 0, 6);
+
 pub struct Solon;
 
 impl Contract for Solon {
     fn returned(&self, handler: &Handler, value: &Value) -> Outcome {
+        let version = handler.target.version;
         match value {
-            Value::Unknown => reply::unseen(&handler.annotation),
-            Value::Null => reply::success(Content::Blank),
             Value::EmptyPublisher | Value::Generator { .. } => reply::unknown(),
+            Value::Unknown if version < RESULT_PASSES => reply::success(Content::Unknown),
+            _ if version < RESULT_PASSES => render::as_text(value),
+            Value::Unknown => reply::unseen(&handler.annotation),
+            Value::Null if version >= BLANKS_NULL => reply::success(Content::Blank),
+            Value::Null => reply::success(Content::Unknown).misshapen("no value gives a text block without `text`"),
             Value::Result { fields, .. } => super::passed(fields),
+            Value::Block { .. } => reply::success(render::joined(&[render::block_text(value)], true)),
             _ => render::as_text(value),
         }
     }
 
-    fn thrown(&self, _: &Handler, thrown: &Thrown) -> Outcome {
-        reply::tool_error(&thrown.text()).thrown()
+    fn thrown(&self, handler: &Handler, thrown: &Thrown) -> Outcome {
+        let send = if catches(handler.target.version) { reply::tool_error } else { reply::protocol_error };
+        send(&thrown.text()).thrown()
     }
 
-    fn forms(&self, _: Version, _: Layer) -> Forms {
+    fn forms(&self, version: Version, _: Layer) -> Forms {
         let facts = [
-            "A returned string or object is a success, whatever it says.",
-            "`null`, and the end of a `void` method, give a blank text.",
+            (true, "A returned string or object is a success, whatever it says."),
+            (true, "Do not return `null`, or declare the method `void`."),
+            (version < RESULT_PASSES, "Never return a `CallToolResult`: it arrives as JSON text in a success."),
         ];
-        Forms::new(
-            "throw an exception, such as `IllegalStateException(message)`",
-            "return a string or an object",
-            facts.map(|fact| (true, fact)),
-        )
+        let to_fail = match catches(version) {
+            true => "throw an exception, such as `IllegalStateException(message)`",
+            false => "move to Solon AI 3.5.4 or later and throw an exception; this version cannot set `isError`",
+        };
+        Forms::new(to_fail, "return a string or an object", facts)
     }
+}
+
+/// Whether an exception becomes an error result. The change came to 3.4 after 3.5 had begun.
+fn catches(version: Version) -> bool {
+    matches!(version, Version(3, 4, 6..)) || version >= Version(3, 5, 4)
 }

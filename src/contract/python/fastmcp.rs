@@ -12,10 +12,10 @@ const ALWAYS_MASKS: std::ops::Range<Version> = Version(2, 3, 4)..Version(2, 5, 0
 const STRUCTURED: Version = Version(2, 10, 0);
 /// These releases hand a tuple of two blocks to mcp, which reads it as blocks and a dict.
 const MISREADS_PAIR: std::ops::Range<Version> = Version(2, 12, 5)..Version(3, 0, 0);
-/// From here, generators are collected.
-const COLLECTS: Version = Version(3, 1, 0);
-/// From here, bytes are sent as text or base64, and a value that is wrapped in `{"result": …}` goes out unchecked.
-const SENDS_BYTES: Version = Version(3, 2, 0);
+/// From here, a value that is wrapped in `{"result": …}` goes out unchecked.
+const SKIPS_WRAPPED: Version = Version(3, 2, 0);
+/// From here, generators are collected, and bytes are sent as text or base64.
+const COLLECTS: Version = Version(3, 2, 4);
 /// From here, `ToolResult` takes `is_error`.
 const RESULT_HAS_FLAG: Version = Version(3, 4, 0);
 /// From here, it runs on mcp 2, passes a `CallToolResult` through, and checks no output.
@@ -106,7 +106,7 @@ fn checked(handler: &Handler, value: &Value, outcome: Outcome) -> Outcome {
     let is_object = matches!(schema, Annotation::Map(_) | Annotation::Model { .. });
     let refusal = match value {
         Value::Null | Value::Map { .. } if is_object && version >= ON_MCP_2 => return outcome.off_schema(how),
-        _ if !is_object && version >= SENDS_BYTES => return outcome.off_schema(how),
+        _ if !is_object && version >= SKIPS_WRAPPED => return outcome.off_schema(how),
         Value::Text(_) | Value::List { .. } if is_object => failed("structured_content must be a dict or None"),
         _ => reply::tool_error(&format!("Output validation error: {HOLE}")),
     };
@@ -150,7 +150,7 @@ fn converted(value: &Value, version: Version) -> Outcome {
         Value::Null => return reply::success(Content::Empty),
         Value::Unknown => return reply::success(Content::Unknown),
         Value::Coroutine { .. } | Value::Generator { is_async: true, .. } => return super::as_repr(value),
-        Value::Bytes { is_utf8: false } if version < SENDS_BYTES => {
+        Value::Bytes { is_utf8: false } if version < COLLECTS => {
             let refusal = failed("Error serializing to JSON: invalid utf-8");
             return refusal.misshapen("bytes that are not UTF-8 cannot be sent as text");
         }

@@ -13,7 +13,7 @@ from harness.product import Mcpfix
 from .case import CAUSE, Case, Seen, Server
 
 # Protocol objects and Python's `repr`s, inside a text block.
-MANGLED = re.compile(r""""type": ?"text"|"content": ?\[|\[\{"text":"hello"\}\]$| object \w+ at 0x|^b'""")
+MANGLED = re.compile(r""""type": ?"text"|"content": ?\[| object \w+ at 0x|^b'""")
 SDK_COMPLAINT = re.compile(r"validation error|unexpected keyword")
 
 
@@ -74,7 +74,7 @@ def success_faults(case: Case, text: str, result: Frame, schema: Frame | None) -
         found.add("output-schema")
     if case.fails:
         found.add("error-as-success")
-    elif MANGLED.search(text):
+    elif MANGLED.search(text) or ("TextContent" in case.code and '"text":' in text):
         found.add("wrong-shape")
     elif text in ("", '""'):
         found.add("empty-result")

@@ -111,12 +111,12 @@ HIGH_LEVEL = [
         for code in [f"[{BLOCK}]", BLOCK, '"hello"', "[]", f"[{RAW_BLOCK}]", ERROR_RESULT]
     ),
     *(Case(code, "TextContent") for code in [BLOCK, '"hello"']),
-    *(Case(code, "CallToolResult") for code in [f"CallToolResult(content=[{BLOCK}])", ERROR_RESULT, '"hello"']),
+    *(Case(code, "CallToolResult") for code in [f"CallToolResult(content=[{BLOCK}])", ERROR_RESULT]),
     *(Case(code, "Out") for code in ["Out(a=1)", '{"a": 1}', '{"b": 1}', '"hello"', "pass", f"[{BLOCK}]"]),
     *(Case(code, "Any") for code in ['"hello"', "pass", "[]", ERROR_RESULT]),
 ]
 
-OFFICIAL_HIGH_LEVEL = [Case('{"a": 1}', "str", "structured_output=False")]
+OFFICIAL_HIGH_LEVEL = [Case('"hello"', "CallToolResult"), Case('{"a": 1}', "str", "structured_output=False")]
 
 STANDALONE = [
     Case('{"a": 1}', "str", "output_schema=None"),

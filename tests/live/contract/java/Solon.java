@@ -3,6 +3,9 @@ package measure;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import io.modelcontextprotocol.spec.McpSchema.TextContent;
 import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.io.SequenceInputStream;
 import java.util.List;
 import java.util.Map;
 import org.noear.solon.ai.annotation.ToolMapping;
@@ -15,10 +18,15 @@ public class Server {
 
     /*tools*/
 
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) throws Exception {
+        // From 3.8, each tool that is added before the start begins a reader of its own on stdin. So the tools are
+        // added afterwards, and the client is held back until then.
+        var gate = new PipedOutputStream();
+        System.setIn(new SequenceInputStream(new PipedInputStream(gate), System.in));
         var endpoint = McpServerEndpointProvider.builder().channel(McpChannel.STDIO).build();
-        endpoint.addTool(new MethodToolProvider(new Server()));
         endpoint.postStart();
+        endpoint.addTool(new MethodToolProvider(new Server()));
+        gate.close();
         Thread.currentThread().join();
     }
 }
