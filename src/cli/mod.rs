@@ -4,6 +4,7 @@ mod apply;
 mod ask;
 mod check;
 mod completions;
+mod doctor;
 mod explain;
 mod fix;
 mod help;
@@ -13,10 +14,12 @@ mod patching;
 mod proposing;
 mod provider;
 mod server;
+mod smoke;
 mod subject;
 mod tools;
 mod trial;
 mod undo;
+mod usage;
 mod verify;
 
 use std::process::ExitCode;
@@ -51,6 +54,9 @@ enum Command {
     // See the wire
 
     // The provider
+    Doctor(doctor::Doctor),
+    Smoke(smoke::Smoke),
+    Usage(usage::Usage),
 
     // Reference
     Explain(explain::Explain),
@@ -76,6 +82,9 @@ fn run(command: Command) -> Result<Status> {
         // See the wire
 
         // The provider
+        Command::Doctor(doctor) => doctor.run(),
+        Command::Smoke(smoke) => smoke.run(),
+        Command::Usage(usage) => usage.run(),
 
         // Reference
         Command::Explain(explain) => explain.run(),

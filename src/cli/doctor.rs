@@ -1,0 +1,106 @@
+//! `mcpfix doctor`
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::Format;
+use super::patching::{self, PatchOptions};
+use super::provider::ProviderOptions;
+use crate::config::{self, Config, Selection};
+use crate::error::{Result, Status};
+use crate::finding::any_error;
+use crate::patch::Patch;
+use crate::report::{self, Json};
+use crate::term;
+
+/// Check Codex's provider config, offline
+#[derive(Args)]
+#[command(after_help = "Examples:
+  mcpfix doctor
+  mcpfix doctor --fix --apply
+  mcpfix doctor --profile work --format json")]
+pub struct Doctor {
+    /// Show the certain corrections as a patch; with no config, a starter for TaoToken
+    #[arg(long, conflicts_with_all = ["model", "base_url", "via"])]
+    fix: bool,
+    /// Write the patch to the config
+    #[arg(long, requires = "fix")]
+    apply: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    provider: ProviderOptions,
+}
+
+impl Doctor {
+    pub fn run(self) -> Result<Status> {
+        let selection = self.provider.selection();
+        if self.fix {
+            return self.correct(&selection);
+        }
+        let config = Config::load(&selection)?;
+        let findings = config.findings();
+        if self.format == Format::Json {
+            term::out(&as_json(&config).render());
+        } else {
+            term::out(&format!("{}{}{}\n", overview(&config), report::text(&findings), report::tally(&findings)));
+            if config.has_corrections() {
+                term::note("`mcpfix doctor --fix` shows the certain corrections as a patch");
+            } else if !any_error(&findings) {
+                term::note("nothing was sent; `mcpfix smoke` tries the key, the model and the address");
+            }
+        }
+        Ok(Status::faulty_if(any_error(&findings)))
+    }
+
+    fn correct(&self, selection: &Selection) -> Result<Status> {
+        patching::recover()?;
+        let config = Config::load(selection)?;
+        let repair = config::repair(selection)?;
+        let (patch, remaining) = (Patch::of_config(&repair.changes)?, repair.result.findings());
+        if self.format == Format::Text && !patch.is_empty() && !repair.is_starter {
+            term::aside(&report::text(&config.findings()));
+        }
+        let delivery = PatchOptions::applying(self.apply).show_and_apply(&patch, self.format)?;
+        if self.format == Format::Json {
+            term::out(&delivery.describe(as_json(&config)).with("remaining", &remaining).render());
+        } else {
+            if patch.is_empty() {
+                term::note("there is no certain correction to make");
+            } else if !delivery.applied {
+                term::note("nothing was written; `mcpfix apply` writes this patch");
+            }
+            if !remaining.is_empty() {
+                term::aside(&format!("Left for you to do:\n\n{}", report::text(&remaining)));
+            }
+        }
+        if repair.is_starter {
+            term::note(
+                "create the key in TaoToken's console, and take the model id from its model list: https://taotoken.net",
+            );
+        }
+        Ok(Status::faulty_if(any_error(&remaining)))
+    }
+}
+
+fn as_json(config: &Config) -> Json {
+    Json::new(&config.findings())
+        .with("files", config.files())
+        .with("settings", &config.settings)
+        .with("url", config.url())
+        .with("codex", json!({"version": config.codex_version, "accepts_config": config.codex_refusal().is_none()}))
+}
+
+fn overview(config: &Config) -> String {
+    let rows: Vec<_> = config.settings.iter().map(|s| vec![s.name.clone(), s.value.clone(), s.from.clone()]).collect();
+    let table =
+        if rows.is_empty() { String::new() } else { report::table(&["setting", "value", "from"], &rows) + "\n" };
+    let files = config.files().into_iter().map(|file| format!("config:  {}\n", file.display()));
+    let request = config.url().map(|url| format!("request: POST {url}\n"));
+    let installed =
+        config.codex_version.as_ref().map_or("no version found".to_owned(), |own| format!("{own} is installed"));
+    let verdict = if config.codex_refusal().is_some() { "refuses" } else { "accepts" };
+    let codex = format!("codex:   {installed}; current Codex {verdict} this config\n\n");
+    table + &term::safe(&files.chain(request).chain([codex]).collect::<String>())
+}

@@ -1,0 +1,153 @@
+//! `mcpfix smoke`
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde_json::json;
+
+use super::block_on;
+use super::options::Format;
+use super::provider::{self, Connection, ProviderOptions};
+use crate::config::Config;
+use crate::error::{Result, Status};
+use crate::finding::{Finding, Severity, any_error};
+use crate::model::{Client, Message, Notice, Reply, Request};
+use crate::report::{self, Json};
+use crate::{secrets, term};
+
+const QUESTION: &str = "In one sentence: how does an MCP tool result tell the client that the call failed?";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Send one message through the provider, and name the cause if that fails
+#[derive(Args)]
+#[command(after_help = "Examples:
+  mcpfix smoke
+  mcpfix smoke --model glm-5.3 \"Say hello\"")]
+pub struct Smoke {
+    /// What to send [default: a short question about MCP results]
+    message: Option<String>,
+    /// The longest answer to ask for
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u32).range(16..))]
+    max_tokens: u32,
+    /// Give up after this much silence [default: the config's stream_idle_timeout_ms, else 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=1800))]
+    timeout: Option<u64>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    provider: ProviderOptions,
+}
+
+struct Success {
+    reply: Reply,
+    latency: Duration,
+    first_text: Option<Duration>,
+    /// What stands between current Codex and this provider.
+    codex_obstacles: Vec<String>,
+}
+
+impl Smoke {
+    pub fn run(self) -> Result<Status> {
+        let mut config = Config::load(&self.provider.selection())?;
+        if let Some(channel) = &mut config.channel {
+            channel.idle_timeout = self.timeout.map(Duration::from_secs).or(channel.idle_timeout).or(Some(PATIENCE));
+        }
+        // The corrections are among this command's findings.
+        let notify = |notice: Notice| {
+            if !matches!(notice, Notice::Recovered(_)) {
+                provider::warn(notice);
+            }
+        };
+        let client = match self.provider.connect_by(&config, notify)? {
+            Connection::Ready(client) => client,
+            Connection::NotConfigured(finding) => return Ok(self.unsent(&[*finding])),
+            Connection::Misconfigured(findings) => return Ok(self.unsent(&findings)),
+        };
+        let mut findings = config.findings();
+        // Codex has its own ways to a key.
+        findings.retain(|finding| !self.provider.is_via_codex() || finding.rule != "key-missing");
+        let success = block_on(self.ask(&client, &config)).map_err(|failure| findings.push(failure.finding())).ok();
+        if let Some(success) = &success {
+            // A reply settles what the table of known hosts could only guess.
+            findings.retain(|finding| !finding.rule.starts_with("base-url") || finding.severity == Severity::Note);
+            findings.extend(client.corrections().into_iter().chain(about_silence(&success.reply)));
+        }
+        term::out(&match self.format {
+            Format::Json => as_json(&client, success.as_ref(), &findings),
+            Format::Text => as_text(&client, success.as_ref(), &findings),
+        });
+        provider::print_usage(&client);
+        Ok(Status::faulty_if(any_error(&findings)))
+    }
+
+    fn unsent(&self, findings: &[Finding]) -> Status {
+        term::out(&if self.format == Format::Json { Json::new(findings).render() } else { report::text(findings) });
+        term::note("nothing was sent");
+        Status::Faulty
+    }
+
+    async fn ask(&self, client: &Client, config: &Config) -> std::result::Result<Success, crate::model::Failure> {
+        let messages = [Message::user(secrets::mask(self.message.as_deref().unwrap_or(QUESTION)))];
+        let request = Request { max_output_tokens: Some(self.max_tokens), ..Request::new(&messages) };
+        let (start, mut first_text) = (Instant::now(), None);
+        let mut show = |text: &str| {
+            first_text.get_or_insert_with(|| start.elapsed());
+            if self.format == Format::Text {
+                term::out(&term::inert(text));
+            }
+        };
+        let reply = client.stream(request, &mut show).await;
+        let latency = start.elapsed();
+        if first_text.is_some() && self.format == Format::Text {
+            term::out("\n\n");
+        }
+        let reply = reply?;
+        let refusal = config.codex_refusal().map(|finding| finding.message);
+        let moved = client.corrections().into_iter().find(|finding| finding.rule == "base-url-v1");
+        let moved = moved.map(|finding| format!("{}, and Codex tries no other address", finding.message));
+        let codex_obstacles = [refusal, moved, client.codex_obstacle().await].into_iter().flatten().collect();
+        Ok(Success { reply, latency, first_text, codex_obstacles })
+    }
+}
+
+fn about_silence(reply: &Reply) -> Option<Finding> {
+    let (severity, message, help) = match (reply.text().trim().is_empty(), reply.cut_off) {
+        (false, _) => return None,
+        (true, true) => {
+            (Severity::Note, "the channel works, but the model used all its tokens to think", "raise --max-tokens")
+        }
+        (true, false) => (Severity::Error, "the provider answers, but the reply has no text", "try another model"),
+    };
+    Some(Finding::new("bad-reply", severity, message, help))
+}
+
+fn as_json(client: &Client, success: Option<&Success>, findings: &[Finding]) -> String {
+    let json = Json::new(findings).with("model", secrets::mask(client.model())).with("url", client.url());
+    let Some(Success { reply, latency, first_text, codex_obstacles }) = success else { return json.render() };
+    json.with("reply", secrets::mask(reply.text()))
+        .with("cut_off", reply.cut_off)
+        .with("usage", reply.usage)
+        .with("request_id", &reply.request_id)
+        .with("latency_ms", latency.as_millis())
+        .with("first_text_ms", first_text.map(|time| time.as_millis()))
+        .with("codex", json!({"can_use": codex_obstacles.is_empty(), "obstacles": codex_obstacles}))
+        .render()
+}
+
+fn as_text(client: &Client, success: Option<&Success>, findings: &[Finding]) -> String {
+    let mut rows = vec![("model", client.model().to_owned()), ("url", client.url().unwrap_or_else(|| client.host()))];
+    if let Some(Success { reply, latency, first_text, codex_obstacles }) = success {
+        let first = first_text.map(|time| format!(", first text after {} ms", time.as_millis())).unwrap_or_default();
+        let tokens = reply.usage.map(|usage| format!("{} in, {} out", usage.input_tokens, usage.output_tokens));
+        let limit = if reply.cut_off { " (the answer was cut off)" } else { "" };
+        rows.push(("latency", format!("{} ms{first}", latency.as_millis())));
+        rows.push(("tokens", tokens.unwrap_or("unknown".to_owned()) + limit));
+        rows.extend(reply.request_id.clone().map(|id| ("request", id)));
+        let verdict = if codex_obstacles.is_empty() { "can use this provider" } else { "cannot use it as it is:" };
+        rows.push(("codex", format!("current Codex {verdict}")));
+        rows.extend(codex_obstacles.iter().map(|obstacle| ("", format!("- {obstacle}"))));
+    }
+    let facts: String = rows.iter().map(|(name, value)| format!("{name:9}{}\n", term::safe(value))).collect();
+    facts + if findings.is_empty() { "" } else { "\n" } + &report::text(findings)
+}

@@ -1,0 +1,139 @@
+//! What commands call the model through.
+
+use std::cell::Cell;
+
+use jiff::Timestamp;
+
+use super::codex::Codex;
+use super::failure::Failure;
+use super::gateway::Gateway;
+use super::ledger::{Call, Tally};
+use super::message::{Reply, Request, Usage};
+use crate::config::Channel;
+use crate::finding::Finding;
+use crate::secrets::mask;
+
+enum Backend {
+    Http(Gateway),
+    Codex(Codex),
+}
+
+/// What a client has to say on the way, each at most once.
+pub enum Notice<'a> {
+    /// The reply came on another route than the config's.
+    Recovered(&'a [Finding]),
+    LedgerUnwritten(&'a crate::error::Error),
+}
+
+/// One provider. Calls may run side by side, within one `block_on`.
+pub struct Client {
+    backend: Backend,
+    notify: fn(Notice),
+    /// `None` until a call is made.
+    tally: Cell<Option<Tally>>,
+    has_told_of_route: Cell<bool>,
+    has_told_of_ledger: Cell<bool>,
+}
+
+impl Client {
+    pub fn over_http(channel: Channel, notify: fn(Notice)) -> Self {
+        Self::new(Backend::Http(Gateway::new(channel)), notify)
+    }
+
+    pub fn via_codex(codex: Codex, notify: fn(Notice)) -> Self {
+        Self::new(Backend::Codex(codex), notify)
+    }
+
+    fn new(backend: Backend, notify: fn(Notice)) -> Self {
+        Self {
+            backend,
+            notify,
+            tally: Cell::default(),
+            has_told_of_route: Cell::default(),
+            has_told_of_ledger: Cell::default(),
+        }
+    }
+
+    fn gateway(&self) -> Option<&Gateway> {
+        if let Backend::Http(gateway) = &self.backend { Some(gateway) } else { None }
+    }
+
+    /// Who gets the prompt, for "sending code to …".
+    pub fn host(&self) -> String {
+        match &self.backend {
+            Backend::Http(gateway) => gateway.channel.host(),
+            Backend::Codex(codex) => format!("{} through Codex", codex.host),
+        }
+    }
+
+    pub fn model(&self) -> &str {
+        match &self.backend {
+            Backend::Http(gateway) => &gateway.channel.model,
+            Backend::Codex(codex) => codex.model.as_deref().unwrap_or("Codex's default"),
+        }
+    }
+
+    /// The URL that has answered, else the configured one. `None` through Codex.
+    pub fn url(&self) -> Option<String> {
+        self.gateway().map(|gateway| mask(&gateway.channel.url_of(gateway.route())).into_owned())
+    }
+
+    pub async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
+        self.stream(request, &mut |_| ()).await
+    }
+
+    /// Hands the reply's text to `on_text` as it comes, with secrets masked.
+    pub async fn stream(&self, request: Request<'_>, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Failure> {
+        self.tally.set(self.tally.get().or(Some(Tally::default())));
+        let record = |reply: &Reply| self.record(request.model.unwrap_or(self.model()), reply);
+        let reply = match &self.backend {
+            Backend::Http(gateway) => gateway.send(&request, on_text, &record).await?,
+            Backend::Codex(codex) => {
+                codex.send(&request).await.inspect(record).inspect(|reply| on_text(&mask(reply.text())))?
+            }
+        };
+        let corrections = self.corrections();
+        if !corrections.is_empty() && !self.has_told_of_route.replace(true) {
+            (self.notify)(Notice::Recovered(&corrections));
+        }
+        Ok(reply)
+    }
+
+    /// The lines to change, if a reply came on another route than the config's.
+    pub fn corrections(&self) -> Vec<Finding> {
+        self.gateway().map(Gateway::corrections).unwrap_or_default()
+    }
+
+    /// After a reply: why the provider is of no use to current Codex. It may take one more small request.
+    pub async fn codex_obstacle(&self) -> Option<String> {
+        self.gateway()?.codex_obstacle(&|reply| self.record(self.model(), reply)).await
+    }
+
+    /// All calls so far. `None` if none was tried.
+    pub fn tally(&self) -> Option<Tally> {
+        self.tally.get()
+    }
+
+    /// The tokens of all calls so far. `None` if the provider reported none.
+    pub fn usage(&self) -> Option<Usage> {
+        self.tally()?.usage
+    }
+
+    fn record(&self, model: &str, reply: &Reply) {
+        self.tally.set(Some(self.tally.get().unwrap_or_default().with(reply.usage)));
+        let call = Call {
+            time: Timestamp::now(),
+            provider: self.gateway().map_or("codex", |gateway| &gateway.channel.provider).to_owned(),
+            host: self.host(),
+            model: mask(model).into_owned(),
+            request_id: reply.request_id.clone(),
+            usage: reply.usage,
+        };
+        // The reply is paid for, so a full disk must not lose it.
+        if let Err(error) = call.record()
+            && !self.has_told_of_ledger.replace(true)
+        {
+            (self.notify)(Notice::LedgerUnwritten(&error));
+        }
+    }
+}
