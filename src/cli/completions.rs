@@ -9,6 +9,7 @@ use crate::term;
 /// Print the completion script for a shell
 #[derive(Args)]
 #[command(after_help = "Examples:
+  mcpfix completions zsh > ~/.zfunc/_mcpfix
   mcpfix completions bash > ~/.local/share/bash-completion/completions/mcpfix
   mcpfix completions fish > ~/.config/fish/completions/mcpfix.fish")]
 pub struct Completions {

@@ -19,9 +19,14 @@ use crate::finding::{Finding, Severity};
 
 const NAMED_TOOLS: usize = 4;
 
-/// The terminal's columns, within what reads well; 80 in a pipe.
+/// The terminal's columns, within what reads well.
+fn columns() -> Option<usize> {
+    terminal_size::terminal_size().map(|(columns, _)| usize::from(columns.0).clamp(40, 140))
+}
+
+/// Where running text wraps.
 pub fn width() -> usize {
-    terminal_size::terminal_size().map_or(80, |(columns, _)| usize::from(columns.0).clamp(40, 140))
+    columns().unwrap_or(80)
 }
 
 /// "1 tool", "2 tools".

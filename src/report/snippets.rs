@@ -6,12 +6,15 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::finding::{Finding, Location, Severity};
 use crate::term;
 
+/// In a log, a message stays on one line, where a search finds it.
+const LOG_WIDTH: usize = 400;
+const EXCERPT_COLUMNS: usize = 160;
 const EXCERPT_LINES: usize = 4;
 const STEPS_SHOWN: usize = 4;
 
 /// Styled text for `term::out` or `term::aside`.
 pub fn text(findings: &[Finding]) -> String {
-    let width = super::width();
+    let width = super::columns().unwrap_or(LOG_WIDTH);
     // Lines are cut here, since the renderer does not cut wide characters.
     let renderer = Renderer::styled().term_width(usize::MAX / 2);
     findings.iter().map(|finding| renderer.render(&[group(finding, width)]) + "\n\n").collect()
@@ -26,7 +29,7 @@ fn group(finding: &Finding, width: usize) -> Group<'static> {
     let message = wrapped(&finding.message, width, format!("{name}[{}]: ", finding.rule).len());
     let places = || finding.at.iter().chain(&finding.related);
     let gutter = places().map(|at| (at.line + EXCERPT_LINES).to_string().len()).max().unwrap_or(0);
-    let room = width.saturating_sub(gutter + " | ".len());
+    let room = width.saturating_sub(gutter + " | ".len()).min(EXCERPT_COLUMNS);
     let details = super::details(finding).into_iter().map(|(label, text)| {
         Level::NOTE.with_name(label).message(wrapped(&text, width, gutter + format!(" = {label}: ").len()))
     });

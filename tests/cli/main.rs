@@ -3,3 +3,4 @@
 
 mod provider;
 mod sandbox;
+mod trial;
