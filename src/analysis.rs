@@ -1,14 +1,21 @@
 //! From paths to tools and observations.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+
+use rayon::prelude::*;
 
 use crate::contract::{Sdk, Version};
 use crate::edit::Changes;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::flow::{self, Package, Route, Sources};
 use crate::outcome::Observation;
-use crate::source::{SourceFile, Tool};
+use crate::project::Projects;
+use crate::source::{SourceFile, Tool, walk};
+
+/// Code is followed by recursion, as deep as the limits on nesting and calls allow. Only what is used gets mapped.
+const STACK_BYTES: usize = 1 << 30;
 
 /// What to analyse.
 #[derive(Debug, Clone, Default)]
@@ -25,11 +32,59 @@ pub struct Analysis {
     pub tools: Vec<Tool>,
     /// Every exit of every tool, good or bad, and the other facts.
     pub observations: Vec<Observation>,
+    /// For each faulty statement, and each tool that it serves.
+    pub routes: Vec<Route>,
     /// What could not be read or resolved, and which versions were assumed.
     pub notes: Vec<String>,
 }
 
 /// Analyses the scope as it would be with `overlay` written.
-pub fn analyse(_scope: &Scope, _overlay: &Changes) -> Result<Analysis> {
-    Ok(Analysis::default())
+pub fn analyse(scope: &Scope, overlay: &Changes) -> Result<Analysis> {
+    static WORKERS: Once = Once::new();
+    // If a pool exists already, it serves.
+    WORKERS.call_once(|| drop(rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()));
+    let walk::Loaded { files, notes } = walk::load(&scope.paths, overlay)?;
+    let working_folder = std::env::current_dir().map_err(|cause| Error::io("read", Path::new("."), cause))?;
+    let mut sources = Sources { files: Default::default(), overlay, working_folder };
+    sources.files = files.iter().map(|file| (sources.absolute(&file.path), file.clone())).collect();
+    let projects = Projects::new(&scope.sdks, overlay);
+    let packages = packages(scope, &files, &sources, &projects);
+    let examine = || packages.par_iter().with_max_len(1).map(|package| flow::examine(package, &sources, &projects));
+    let reports: Vec<_> = rayon::scope(|_| examine().collect());
+
+    let files = files.into_iter().map(|file| (file.path.clone(), file)).collect();
+    let mut analysis = Analysis { files, notes, ..Analysis::default() };
+    for report in reports {
+        analysis.files.extend(report.files.into_iter().map(|file| (file.path.clone(), file)));
+        analysis.tools.extend(report.tools);
+        analysis.observations.extend(report.observations);
+        analysis.routes.extend(report.routes);
+        analysis.notes.extend(report.notes);
+    }
+    analysis.tools.sort_by(|a, b| (&a.at.file, a.at.line, &a.name).cmp(&(&b.at.file, b.at.line, &b.name)));
+    analysis.tools.dedup_by(|a, b| a.name == b.name && a.at == b.at);
+    let assumed: BTreeSet<_> = analysis.tools.iter().map(|tool| tool.target).filter(|target| target.assumed).collect();
+    analysis.notes.extend(projects.take_notes());
+    analysis.notes.extend(assumed.iter().map(|target| {
+        format!("assuming {target}, since no file pins the version; say which with --sdk {}@VERSION", target.sdk.name())
+    }));
+    let mut seen = BTreeSet::new();
+    analysis.notes.retain(|note| seen.insert(note.clone()));
+    Ok(analysis)
+}
+
+fn packages(scope: &Scope, files: &[Arc<SourceFile>], sources: &Sources, projects: &Projects) -> Vec<Package> {
+    let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for file in files {
+        let path = sources.absolute(&file.path);
+        let named = scope
+            .paths
+            .iter()
+            .map(|named| sources.absolute(named))
+            .find(|named| path.starts_with(named) && *named != path);
+        let built = projects.package_root(&file.path).map(|root| sources.absolute(&root));
+        let root = built.or(named).unwrap_or_else(|| path.parent().unwrap_or(&path).to_owned());
+        grouped.entry((root, file.language)).or_default().push(file.clone());
+    }
+    grouped.into_iter().map(|((root, language), files)| Package { root, language, files }).collect()
 }

@@ -12,6 +12,7 @@ mod target;
 mod tests;
 mod value;
 
+pub use render::json;
 pub use target::{Layer, Sdk, Target, Version};
 pub use value::{Annotation, Exit, Handler, Thrown, Value};
 

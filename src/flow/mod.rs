@@ -2,4 +2,89 @@
 
 pub mod api;
 pub mod client;
+mod graph;
 pub mod java_types;
+mod judge;
+mod library;
+mod machine;
+mod servers;
+mod text;
+mod union;
+mod units;
+mod value;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use units::Sources;
+
+use crate::contract::{Layer, Target};
+use crate::outcome::Observation;
+use crate::project::Projects;
+use crate::source::{Language, SourceFile, Span, Tool, lower};
+
+/// The files of one language under one build file.
+pub struct Package {
+    /// An absolute path.
+    pub root: PathBuf,
+    pub language: Language,
+    pub files: Vec<Arc<SourceFile>>,
+}
+
+/// How the value of a faulty statement gets to an SDK. A rewrite needs it to know that a `raise` would too.
+#[derive(Debug, Clone)]
+pub struct Route {
+    pub statement: Span,
+    pub target: Target,
+    pub layer: Layer,
+    /// The function that the SDK calls.
+    pub handler: Span,
+    /// Each statement on the way from any tool, with the function that it calls.
+    pub calls: Vec<(Span, Span)>,
+    /// Some caller tests the value or takes it apart, or is not part of a tool.
+    pub is_relied_on: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The files that were followed into, in scope or not.
+    pub files: Vec<Arc<SourceFile>>,
+    pub tools: Vec<Tool>,
+    pub observations: Vec<Observation>,
+    pub routes: Vec<Route>,
+    pub notes: Vec<String>,
+}
+
+pub fn examine(package: &Package, sources: &Sources, projects: &Projects) -> Report {
+    let language = package.language;
+    let read = |file: &Arc<SourceFile>| {
+        let is_entry = servers::may_register(language, &file.text) || servers::may_serve(&file.text);
+        let uses_sdk = ["from mcp", "import mcp", "fastmcp", "modelcontextprotocol", "callTool"]
+            .iter()
+            .any(|mark| file.text.contains(mark));
+        let is_named = package.files.len() == 1;
+        let tree = (is_entry || uses_sdk || is_named).then(|| file.parse())?;
+        let mut facts = client::unchecked_reads(file, &tree);
+        facts.extend(match language {
+            Language::Python => api::python::removed(file, &tree, projects),
+            Language::Java => api::java::removed(file, &tree, projects),
+        });
+        Some((file.clone(), lower::lower(file, &tree), is_entry, facts))
+    };
+    let (mut units, mut entries, mut facts) =
+        (units::Units::new(sources, package.root.clone()), Vec::new(), Vec::new());
+    for (file, module, is_entry, own) in package.files.par_iter().filter_map(read).collect::<Vec<_>>() {
+        let unit = units.add(file, module);
+        entries.extend(is_entry.then_some(unit));
+        facts.extend(own);
+    }
+    let mut machine = machine::Machine::new(language, units, &package.files);
+    machine.discover(&entries);
+    let mut report = judge::examine(&mut machine, projects);
+    report.observations.append(&mut facts);
+    report.notes.append(&mut machine.units.notes);
+    report.files = machine.units.all.iter().map(|unit| unit.file.clone()).collect();
+    report
+}

@@ -352,3 +352,60 @@ pub fn is_generic(text: &str) -> bool {
     !own.contains(HOLE)
         && own.split(|c: char| !c.is_alphanumeric()).all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
 }
+
+fn fields_of(text: &str) -> Option<serde_json::Map<String, Value>> {
+    text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten()
+}
+
+/// Whether the text is a probe's verdict on something else, such as a health check or a validation.
+pub fn reports_a_state(text: &str) -> bool {
+    let verdicts =
+        ["healthy", "valid", "is_valid", "connected", "reachable", "available", "exists", "found", "authenticated"];
+    let states = ["unhealthy", "degraded", "down", "disconnected", "offline"];
+    fields_of(text).is_some_and(|fields| {
+        verdicts.iter().any(|name| fields.get(*name).is_some_and(Value::is_boolean))
+            || fields
+                .get("status")
+                .and_then(Value::as_str)
+                .is_some_and(|state| states.contains(&&*state.to_lowercase()))
+    })
+}
+
+pub fn claims_success(text: &str) -> bool {
+    let Some(fields) = fields_of(text) else { return says_no_match(text) || opening(text).contains("success") };
+    let states = ["success", "ok", "partial", "partial_success", "warning"];
+    VERDICT_FIELDS.iter().any(|name| fields.get(*name).is_some_and(|verdict| verdict == true))
+        || fields.get("status").and_then(Value::as_str).is_some_and(|state| states.contains(&&*state.to_lowercase()))
+}
+
+pub fn has_message_field(text: &str) -> bool {
+    let is_message =
+        |name: &String| ["error", "message", "msg", "detail"].iter().any(|word| name.to_lowercase().contains(word));
+    fields_of(text).is_some_and(|fields| fields.keys().any(is_message))
+}
+
+/// Whether the text says that something is not there, and does not call that an error.
+pub fn only_says_absent(text: &str) -> bool {
+    let opening = opening(text);
+    let absent = ["not found", "not exist", "n't exist", "is empty", "could not find", "不存在"]
+        .iter()
+        .any(|words| opening.contains(words));
+    (absent || opening.starts_with("no "))
+        && !text.trim_start().starts_with(['{', '❌'])
+        && !opening.contains("error")
+        && !opening.contains("失败")
+}
+
+/// Whether the text says something, and nothing that a good answer would.
+pub fn could_be_a_complaint(text: &str) -> bool {
+    !text.trim().is_empty() && !claims_success(text) && !text.starts_with('#') && text.lines().nth(3).is_none()
+}
+
+/// Whether the text says no to something, or asks for something first.
+pub fn reads_as_refusal(text: &str) -> bool {
+    let words = [
+        " not ", "n't ", "please ", "required", "requires", " first", "excluded", "disabled", "请", "需要", "不能",
+        "未",
+    ];
+    could_be_a_complaint(text) && words.iter().any(|word| opening(text).contains(word))
+}

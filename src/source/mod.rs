@@ -1,8 +1,10 @@
 //! Python and Java source files, and the tools in them.
 
 mod file;
+pub mod ir;
 pub mod java_imports;
 pub mod java_scope;
+pub mod lower;
 mod slice;
 pub mod syntax;
 mod tool;

@@ -1,0 +1,115 @@
+//! Who calls whom, and what each function does besides returning.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::value::{ServerId, Site};
+use crate::source::ir::Function;
+
+/// When a statement runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct When {
+    /// Only under a transport other than stdio, or on the way to an exit without serving.
+    pub off_stdio: bool,
+    /// Only when its module is run as a script.
+    pub as_script: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub caller: Site,
+    pub statement: Site,
+    pub callee: Site,
+    pub when: When,
+}
+
+#[derive(Debug, Clone)]
+pub struct Write {
+    pub function: Site,
+    pub statement: Site,
+    pub when: When,
+    pub what: String,
+    pub flushed: bool,
+}
+
+/// A place where a server starts serving.
+#[derive(Debug, Clone)]
+pub struct Serve {
+    pub function: Site,
+    pub server: Option<ServerId>,
+    pub on_stdio: bool,
+}
+
+/// A `catch` that takes every failure and lets the function go on to its ordinary answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dropped {
+    pub function: Site,
+    pub statement: Site,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub functions: FxHashMap<Site, Arc<Function>>,
+    pub writes: Vec<Write>,
+    pub serves: Vec<Serve>,
+    pub dropped: Vec<Dropped>,
+    /// Statements whose value some caller tests or takes apart.
+    pub inspected: FxHashSet<Site>,
+    seen: FxHashSet<Call>,
+    from: FxHashMap<Site, Vec<Call>>,
+    to: FxHashMap<Site, Vec<Call>>,
+}
+
+/// For each function reached, the call that reached it first. A root has none.
+pub struct Reach(FxHashMap<Site, Option<Call>>);
+
+impl Graph {
+    pub fn add(&mut self, call: Call) {
+        if self.seen.insert(call) {
+            self.from.entry(call.caller).or_default().push(call);
+            self.to.entry(call.callee).or_default().push(call);
+        }
+    }
+
+    pub fn calls_of(&self, callee: Site) -> &[Call] {
+        self.to.get(&callee).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn reach(&self, roots: impl IntoIterator<Item = Site>, follow: impl Fn(&Call) -> bool) -> Reach {
+        let mut queue: VecDeque<Site> = roots.into_iter().collect();
+        let mut reached: FxHashMap<_, _> = queue.iter().map(|root| (*root, None)).collect();
+        while let Some(function) = queue.pop_front() {
+            for call in self.from.get(&function).into_iter().flatten().filter(|call| follow(call)) {
+                reached.entry(call.callee).or_insert_with(|| {
+                    queue.push_back(call.callee);
+                    Some(*call)
+                });
+            }
+        }
+        Reach(reached)
+    }
+
+    /// Every call that lies on some way to `function`.
+    pub fn calls_towards(&self, function: Site) -> Vec<Call> {
+        let (mut calls, mut seen, mut queue) = (Vec::new(), FxHashSet::from_iter([function]), vec![function]);
+        while let Some(callee) = queue.pop() {
+            calls.extend(self.calls_of(callee));
+            queue.extend(self.calls_of(callee).iter().map(|call| call.caller).filter(|caller| seen.insert(*caller)));
+        }
+        calls
+    }
+}
+
+impl Reach {
+    pub fn contains(&self, function: Site) -> bool {
+        self.0.contains_key(&function)
+    }
+
+    /// The calls from `function` back up to a root.
+    pub fn way(&self, function: Site) -> impl Iterator<Item = Call> {
+        let step = |function: Site| self.0.get(&function).copied().flatten();
+        std::iter::successors(step(function), move |call| step(call.caller))
+    }
+}

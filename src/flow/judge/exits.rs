@@ -1,0 +1,218 @@
+//! The outcome of each way in which a handler can end.
+
+use std::rc::Rc;
+
+use super::failure::{context_of, failure, failure_of, message};
+use super::lower::Lowering;
+use crate::contract::{self, Exit, Handler, Layer, Thrown, Value};
+use crate::flow::machine::{Machine, Summary, awaited};
+use crate::flow::value::{Alt, Catching, Maker, Origin, RecordKind, Shape, Site, Throw, Val};
+use crate::outcome::{Confidence, Content, Fact, Failure, HOLE, Outcome, Reply};
+
+/// Fields that decide what kind of answer a record is.
+const TELLING_FIELDS: &[&str] = &["content", "result", "error", "status", "success", "ok", "isError", "is_error"];
+const MAX_INNER_DEPTH: usize = 8;
+const MAX_INNER_VISITS: usize = 4000;
+
+/// A fact about the statement at `origin`.
+pub struct Seen {
+    pub origin: Rc<Origin>,
+    pub fact: Fact,
+    pub confidence: Confidence,
+    /// Where the parts of the value were made.
+    pub parts: Vec<Rc<Origin>>,
+}
+
+/// A possibility deep inside a value, and the branches that lead to it.
+struct Inner<'a> {
+    alt: &'a Alt,
+    branches: Vec<u32>,
+    /// How many maps and objects lie around it.
+    within: usize,
+    is_telling: bool,
+}
+
+pub struct Judge<'a> {
+    pub machine: &'a Machine<'a>,
+    pub handler: &'a Handler,
+    pub function: Site,
+    pub takes_input: bool,
+}
+
+impl Judge<'_> {
+    pub fn exits(&self, summary: &Summary) -> Vec<Seen> {
+        let mut seen: Vec<Seen> = summary.throws.iter().map(|throw| self.thrown(throw)).collect();
+        let returns = if self.machine.is_java() { awaited(&summary.returns) } else { summary.returns.clone() };
+        for alt in returns.alts() {
+            match (&alt.shape, &alt.origin) {
+                (Shape::Failed(throw), _) => seen.push(self.thrown(throw)),
+                (_, Some(origin)) => self.returned(alt, origin, returns.alts().len() > 1, &mut seen),
+                _ => {}
+            }
+        }
+        seen
+    }
+
+    fn thrown(&self, throw: &Throw) -> Seen {
+        let message = throw
+            .message
+            .as_ref()
+            .map(|text| message(&Lowering::new(self.machine, &[]).value(text)).unwrap_or(HOLE.into()));
+        let thrown = Thrown { lineage: throw.lineage.iter().map(|name| name.to_string()).collect(), message };
+        let fact = Fact::Outcome(contract::predict(self.handler, &Exit::Throw(thrown)));
+        Seen { origin: throw.origin.clone(), fact, confidence: Confidence::Sure, parts: Vec::new() }
+    }
+
+    fn outcome(&self, alt: &Alt, branches: &[u32], origin: &Origin) -> (Value, Outcome) {
+        let mut lowering = Lowering::new(self.machine, branches);
+        lowering.counts_matches = self.takes_input;
+        let value = lowering.shape(&alt.shape);
+        let mut outcome = contract::predict(self.handler, &Exit::Return(value.clone()));
+        let text = match &outcome.content {
+            Content::Text(text) if outcome.defect.is_none() && self.handler.layer != Layer::ToolCallback => {
+                Some(text.clone())
+            }
+            _ => message(&value),
+        };
+        let judged = text.and_then(|text| failure(&text, context_of(Some(origin)), lowering.has_cause));
+        outcome.failure = outcome.failure.or(judged);
+        (value, outcome)
+    }
+
+    fn returned(&self, alt: &Alt, origin: &Rc<Origin>, is_one_of_several: bool, seen: &mut Vec<Seen>) {
+        let (value, mut outcome) = self.outcome(alt, &[origin.branch], origin);
+        let is_placeholder =
+            origin.made_by == Maker::Assignment && is_one_of_several && alt.shape.truth() == Some(false);
+        if is_placeholder && origin.context.catch.is_none() {
+            return;
+        }
+        let mut inner = Vec::new();
+        collect_inner(&alt.shape, &mut vec![origin.branch], (0, 0, false), &mut inner, &mut 0);
+        let is_own = origin.function == self.function && origin.made_by == Maker::Return;
+        let is_uncertain =
+            !is_own && is_one_of_several && outcome.failure.is_none() && self.handler.layer != Layer::JsonRpc;
+        let confidence =
+            if is_uncertain && !matches!(value, Value::EmptyPublisher) { Confidence::Guess } else { Confidence::Sure };
+        let mut parts: Vec<Rc<Origin>> = origin.earlier.iter().cloned().collect();
+        alt.shape.parts().for_each(|part| collect_origins(part, 4, &mut parts));
+
+        let dropped = self.drops_failure(alt, &value, &outcome);
+        if let (Some(breadth), true) = (dropped, outcome.content.is_vacant() && outcome.reply == Reply::Success) {
+            let confidence = if breadth == Catching::Everything { Confidence::Sure } else { Confidence::Guess };
+            outcome.failure = Some(Failure { confidence, why: "it is the answer to a caught exception".to_owned() });
+        } else if dropped == Some(Catching::Everything) && outcome.reply == Reply::Success {
+            seen.push(swallowed(origin, &value, if is_own { Confidence::Sure } else { Confidence::Guess }));
+        }
+        if outcome.failure.is_none() {
+            inner.iter().for_each(|one| seen.extend(self.with_inner(alt, one, &outcome)));
+        }
+        let is_dropped = outcome.failure.is_some() && dropped.is_some();
+        let confidence = if is_dropped && origin.function == self.function { Confidence::Sure } else { confidence };
+        seen.push(Seen { origin: origin.clone(), fact: Fact::Outcome(outcome), confidence, parts });
+    }
+
+    /// The catch in which a fixed, ordinary answer was made, if it was.
+    fn drops_failure(&self, alt: &Alt, value: &Value, outcome: &Outcome) -> Option<Catching> {
+        let origin = alt.origin.as_ref()?;
+        let is_fixed = alt.shape.truth() == Some(false)
+            || message(value).is_some_and(|text| !text.contains(HOLE))
+            || outcome.content.is_vacant();
+        let is_answer =
+            origin.made_by == Maker::Return && outcome.failure.is_none() && outcome.content != Content::SometimesEmpty;
+        let is_verdict = message(value).is_some_and(|text| crate::outcome::wording::reports_a_state(&text));
+        origin.context.catch.filter(|_| is_fixed && is_answer && !is_verdict)
+    }
+
+    /// What the exit becomes on the path that makes one of its parts, if that is worse than on the others.
+    fn with_inner(&self, outer: &Alt, inner: &Inner, usual: &Outcome) -> Option<Seen> {
+        let origin = inner.alt.origin.as_ref()?;
+        let own = failure_of(self.machine, inner.alt);
+        let is_dropped = origin.context.catch == Some(Catching::Everything)
+            && origin.made_by == Maker::Return
+            && inner.alt.shape.truth() == Some(false)
+            && inner.within == 0;
+        if own.is_none() && !inner.is_telling && !is_dropped {
+            return None;
+        }
+        let (value, mut outcome) = self.outcome(outer, &inner.branches, origin);
+        if is_dropped && outcome.reply == Reply::Success {
+            return Some(swallowed(origin, &value, Confidence::Guess));
+        }
+        // Inside a larger answer, a failure may be that of one part only.
+        let is_all_there_is = inner.within == 0
+            || (inner.within == 1 && message(&value).is_some_and(|text| text.matches(HOLE).count() <= 3));
+        let embedded =
+            own.filter(|own| own.confidence == Confidence::Sure && is_all_there_is && origin.made_by == Maker::Return);
+        outcome.failure = outcome.failure.or(embedded.map(|own| Failure { confidence: Confidence::Guess, ..own }));
+        let is_new_defect = outcome.defect.is_some()
+            && usual.defect.is_none()
+            && origin.made_by == Maker::Return
+            && inner.alt.shape.truth() != Some(false);
+        if outcome.failure.is_none() && !is_new_defect {
+            return None;
+        }
+        if usual.defect.is_some() && usual.reply == Reply::Success {
+            outcome.defect = None;
+        }
+        let parts = origin.earlier.iter().chain(&outer.origin).cloned().collect();
+        Some(Seen { origin: origin.clone(), fact: Fact::Outcome(outcome), confidence: Confidence::Sure, parts })
+    }
+}
+
+fn swallowed(origin: &Rc<Origin>, value: &Value, confidence: Confidence) -> Seen {
+    let answer = message(value).unwrap_or_else(|| contract::json(value));
+    Seen { origin: origin.clone(), fact: Fact::Swallowed { answer }, confidence, parts: Vec::new() }
+}
+
+fn collect_inner<'a>(
+    shape: &'a Shape,
+    branches: &mut Vec<u32>,
+    (depth, within, is_telling): (usize, usize, bool),
+    all: &mut Vec<Inner<'a>>,
+    visits: &mut usize,
+) {
+    let parts: Vec<(&Val, usize, bool)> = match shape {
+        Shape::List(list) if list.items.len() > 1 || list.length != crate::flow::value::Length::Exact => return,
+        Shape::Record(record) => {
+            let is_wrapping = record.get("text").is_some() && record.fields.len() <= 3
+                || record.get("content").is_some() && record.fields.len() <= 3;
+            let is_data = matches!(record.kind, RecordKind::Map | RecordKind::Object(_)) && !is_wrapping;
+            record
+                .fields
+                .iter()
+                .map(|(name, value)| (value, within + usize::from(is_data), TELLING_FIELDS.contains(&&**name)))
+                .collect()
+        }
+        other => other.parts().map(|part| (part, within, is_telling && !matches!(other, Shape::Text(_)))).collect(),
+    };
+    for (part, within, is_telling) in parts.into_iter().filter(|(_, within, _)| *within <= 2 && depth < MAX_INNER_DEPTH)
+    {
+        for alt in part.alts() {
+            *visits += 1;
+            if *visits > MAX_INNER_VISITS {
+                return;
+            }
+            let branch = alt.origin.as_ref().filter(|_| matches!(part, Val::Many(_))).map(|origin| origin.branch);
+            branches.extend(branch);
+            let found = all.len();
+            if branch.is_some() {
+                all.push(Inner { alt, branches: branches.clone(), within, is_telling });
+            }
+            collect_inner(&alt.shape, branches, (depth + 1, within, false), all, visits);
+            // Fields that are set together are one fault.
+            if branch.is_some() && all[..found].iter().any(|known| known.branches == *branches && known.is_telling) {
+                all.remove(found);
+            }
+            branches.truncate(branches.len() - usize::from(branch.is_some()));
+        }
+    }
+}
+
+fn collect_origins(value: &Val, depth: usize, all: &mut Vec<Rc<Origin>>) {
+    for alt in value.alts() {
+        if all.len() < 64 {
+            all.extend(alt.origin.clone());
+            alt.shape.parts().filter(|_| depth > 0).for_each(|part| collect_origins(part, depth - 1, all));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Whether a value reports a failure: by the code around it first, by its wording second.
+
+use super::lower::Lowering;
+use crate::contract::{self, Value};
+use crate::flow::machine::Machine;
+use crate::flow::value::{Alt, Context, Guard, Origin, Shape};
+use crate::outcome::{Confidence, Failure, HOLE, wording};
+
+/// The context in which the value was made, or last handled.
+pub fn context_of(origin: Option<&Origin>) -> Context {
+    let mut origins = std::iter::successors(origin, |origin| origin.earlier.as_deref()).take(8);
+    let own = origin.map(|origin| origin.context).unwrap_or_default();
+    Context { catch: origins.find_map(|origin| origin.context.catch), ..own }
+}
+
+pub fn is_failing(machine: &Machine, alt: &Alt) -> bool {
+    failure_of(machine, alt).is_some()
+}
+
+pub fn failure_of(machine: &Machine, alt: &Alt) -> Option<Failure> {
+    if !matches!(alt.shape, Shape::Text(_) | Shape::List(_) | Shape::Record(_) | Shape::Cause) {
+        return None;
+    }
+    let mut lowering = Lowering::new(machine, &[]);
+    let message = message(&lowering.shape(&alt.shape))?;
+    failure(&message, context_of(alt.origin.as_deref()), lowering.has_cause)
+}
+
+/// The text that a value carries to the model, whatever it is wrapped in.
+pub fn message(value: &Value) -> Option<String> {
+    let field = |fields: &[(String, Value)], name: &str| {
+        fields.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone())
+    };
+    match value {
+        Value::Text(text) => Some(text.clone()),
+        Value::Unknown => Some(HOLE.into()),
+        Value::List { items, .. } if items.len() == 1 => message(&items[0]),
+        Value::Block { fields, .. } => message(&field(fields, "text")?),
+        Value::Result { fields, .. } => message(&field(fields, "content")?),
+        Value::Map { entries, .. } if field(entries, "type") == Some(Value::Text("text".into())) => {
+            message(&field(entries, "text")?)
+        }
+        Value::Map { .. } | Value::Object { .. } => Some(contract::json(value)),
+        _ => None,
+    }
+}
+
+pub fn failure(text: &str, context: Context, has_cause: bool) -> Option<Failure> {
+    let made = |confidence, why: &str| Some(Failure { confidence, why: why.to_owned() });
+    let (worded, is_data) = (wording::failure_in_text(text), text.trim_start().starts_with(['{', '[']));
+    if wording::reports_a_state(text) {
+        return None;
+    }
+    match (context.catch, context.guard, worded) {
+        (Some(_), _, Some(_)) => made(Confidence::Sure, "it is the answer to a caught exception"),
+        (Some(_), _, None) if has_cause && !wording::claims_success(text) => {
+            let is_sure = !is_data || wording::has_message_field(text);
+            made(if is_sure { Confidence::Sure } else { Confidence::Guess }, "it is the answer to a caught exception")
+        }
+        (_, Guard::NothingFound, Some(_)) if wording::only_says_absent(text) => None,
+        (_, Guard::Failed | Guard::Unready, Some(worded)) => made(Confidence::Sure, &worded.why),
+        (_, _, Some(worded)) => Some(worded),
+        (_, Guard::Failed, None) if !is_data && wording::could_be_a_complaint(text) => {
+            made(Confidence::Guess, "it is sent where a check has failed")
+        }
+        (_, Guard::Unready, None) if !is_data && wording::reads_as_refusal(text) => {
+            made(Confidence::Guess, "it turns the call down")
+        }
+        _ => None,
+    }
+}

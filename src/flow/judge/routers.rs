@@ -1,0 +1,210 @@
+//! Handlers that serve every tool, and handlers that nothing is seen to register.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::exits::Seen;
+use super::{Examiner, Run};
+use crate::contract::{Layer, Sdk};
+use crate::flow::machine::{Request, Summary};
+use crate::flow::servers::{Calling, Definition, Registration, Server};
+use crate::flow::text::{Part, Text};
+use crate::flow::value::{Alt, Arguments, Closure, Maker, RecordKind, Shape, Site, UNKNOWN, Val};
+use crate::outcome::{Fact, Reply};
+use crate::source::ir::{Block, Expr, Kind, Name, Step};
+
+impl Examiner<'_, '_> {
+    /// Runs the router once for each tool, and once for a name that is none of them.
+    pub(super) fn router(&mut self, run: Run) {
+        let definitions = self.definitions(&run);
+        let tools: Vec<Name> = definitions.iter().map(|definition| definition.name.clone()).collect();
+        let mut covered = FxHashSet::default();
+        for definition in definitions.iter().map(Some).chain([None]) {
+            let tool = definition.map(|definition| definition.name.clone());
+            let responses = (run.registration.calling == Calling::Raw).then(Vec::new);
+            self.machine.request = Some(Request::new(tools.clone(), tool.clone(), responses));
+            let arguments = match (&tool, run.registration.calling) {
+                (Some(tool), Calling::WithName) if run.closure.unwrapped().function.parameters.len() > 1 => {
+                    Arguments::of(vec![Text::of(tool).into(), UNKNOWN])
+                }
+                _ => Arguments::unknown(),
+            };
+            let mut summary = self.machine.enter_function(run.closure, &arguments);
+            if let Some(sent) = self.machine.request.take().and_then(|request| request.responses) {
+                summary = Summary {
+                    returns: results(&Val::any_of(sent.into_iter().chain([summary.returns]))),
+                    throws: Vec::new(),
+                    receiver: None,
+                };
+                if summary.returns.alts().is_empty() && self.report.tools.is_empty() && tools.is_empty() {
+                    return;
+                }
+            }
+            let mut handler = run.handler.clone();
+            handler.output_schema = definition.map(|definition| definition.has_output_schema);
+            let run = Run { tool: tool.as_deref(), definition, handler, ..run };
+            let mut seen = self.judged(&run, &summary);
+            if definition.is_none() && !tools.is_empty() {
+                // A name that is not listed is the client's mistake, and a protocol error is the right answer to it.
+                let is_refusal =
+                    |one: &Seen| matches!(&one.fact, Fact::Outcome(outcome) if outcome.reply == Reply::ProtocolError);
+                seen.retain(|one| {
+                    !covered.contains(&one.origin.site) && one.origin.made_by != Maker::FallingOff && !is_refusal(one)
+                });
+            }
+            covered.extend(seen.iter().map(|one| one.origin.site));
+            self.record(&run, seen);
+        }
+    }
+
+    fn definitions(&mut self, run: &Run) -> Vec<Definition> {
+        let (all, unit) = (&self.machine.registry.definitions, run.registration.site.unit);
+        let (mut names, is_near) = (FxHashSet::default(), |one: &&Definition| one.site.unit == unit);
+        // In a package with several servers, a list in another router's file is that router's.
+        let is_free = |one: &&Definition| {
+            !self.machine.units.all[one.site.unit].file.text.contains("call_tool")
+                || !all.iter().any(|own| is_near(&own))
+        };
+        let mut found: Vec<Definition> = all
+            .iter()
+            .filter(|one| is_near(one) || is_free(one))
+            .filter(|one| names.insert(one.name.clone()))
+            .cloned()
+            .collect();
+        if found.is_empty() {
+            routed_names(
+                &run.closure.unwrapped().function.body,
+                self.machine.function_site(run.closure.unwrapped()),
+                &mut found,
+            );
+        }
+        if found.is_empty() && run.registration.calling != Calling::Raw {
+            let place = self.machine.units.place(run.registration.site);
+            self.report.notes.push(format!("{place} serves tools whose names are only known at run time"));
+        }
+        found
+    }
+
+    /// Where no tool was found, or a router's choice could not be followed, judges what is typed as a handler.
+    pub(super) fn unregistered_handlers(&mut self) {
+        let is_open_ended = |(_, _, known): &(_, _, Registration)| known.calling != Calling::Direct;
+        if !self.handlers.is_empty()
+            && !self.handlers.iter().any(is_open_ended)
+            && self.machine.registry.unresolved.is_empty()
+        {
+            return;
+        }
+        let machine = &mut *self.machine;
+        let returns_results = |text: &str| {
+            ["-> CallToolResult", "CallToolResult ", "TextContent]"].iter().any(|mark| text.contains(mark))
+        };
+        let paths: Vec<_> = machine
+            .files
+            .iter()
+            .filter(|file| returns_results(&file.text))
+            .map(|file| machine.units.sources.absolute(&file.path))
+            .collect();
+        for path in paths {
+            machine.units.load(&path).map(|unit| machine.module_scope(unit));
+        }
+        let reach = machine.graph.reach(self.handlers.iter().map(|(site, ..)| *site), |_| true);
+        let mut candidates: Vec<Rc<Closure>> = machine.defined.clone();
+        candidates.retain(|one| {
+            !reach.contains(machine.function_site(one))
+                && is_typed_as_handler(one)
+                && (self.handlers.is_empty() || one.class.is_some())
+        });
+        let summaries: Vec<_> =
+            candidates.iter().map(|one| machine.enter_function(one, &Arguments::unknown())).collect();
+        let sdk = if machine.is_java() { Sdk::JavaSdk } else { Sdk::Mcp };
+        for (closure, summary) in candidates.iter().zip(summaries) {
+            let site = self.machine.function_site(closure);
+            let is_helper = !self.machine.graph.calls_of(site).is_empty() || summary.returns.alts().len() < 2;
+            let is_of_sdk = ["modelcontextprotocol", "from mcp", "import mcp"]
+                .iter()
+                .any(|mark| self.machine.units.all[site.unit].file.text.contains(mark));
+            if is_helper || !is_of_sdk {
+                continue;
+            }
+            self.machine.registry.servers.push(Server { sdk: Some(sdk), masks_errors: false, unit: Some(site.unit) });
+            let server = self.machine.registry.servers.len() - 1;
+            let registration = Registration::new(
+                &Shape::Function(closure.clone()).into(),
+                server,
+                Layer::LowLevel,
+                Calling::Direct,
+                site,
+            );
+            let run = Run {
+                tool: None,
+                registration: &registration,
+                definition: None,
+                closure,
+                handler: self.handler(&registration, closure),
+            };
+            let mut seen = self.judged(&run, &summary);
+            // Its caller is not known, and may well wrap the value or catch what it throws.
+            seen.retain(|one| matches!(&one.fact, Fact::Outcome(outcome) if outcome.reply == Reply::Success && outcome.failure.is_some()));
+            self.handlers.push((site, run.handler.target, registration.clone()));
+            self.record(&run, seen);
+        }
+    }
+}
+
+fn is_typed_as_handler(closure: &Closure) -> bool {
+    let mut found = false;
+    closure.function.returns.iter().for_each(|declared| {
+        declared.visit(&mut |part| found |= part.is_named("CallToolResult") || part.is_named("TextContent"))
+    });
+    found
+}
+
+/// The names that a router compares the tool's name with.
+fn routed_names(block: &Block, router: Site, found: &mut Vec<Definition>) {
+    for statement in block {
+        let tests = if let Step::If { arms, .. } = &statement.step { &arms[..] } else { &[] };
+        for (test, _) in tests {
+            let (mut is_about_name, mut texts) = (false, Vec::<&Expr>::new());
+            test.visit(&mut |part| match &part.kind {
+                Kind::Text(_) => texts.push(part),
+                _ => is_about_name |= ["name", "tool_name", "toolName"].iter().any(|name| part.is_named(name)),
+            });
+            for Expr { kind, at } in
+                texts.into_iter().filter(|_| is_about_name && matches!(test.kind, Kind::Binary(..) | Kind::Call(..)))
+            {
+                if let Kind::Text(name) = kind
+                    && !found.iter().any(|known| known.name == *name)
+                {
+                    found.push(Definition {
+                        name: name.clone(),
+                        site: Site { at: *at, ..router },
+                        has_output_schema: false,
+                        inputs: String::new(),
+                    });
+                }
+            }
+        }
+        statement.step.blocks().into_iter().for_each(|inner| routed_names(inner, router, found));
+    }
+}
+
+/// The `result` of each JSON-RPC response among the values. A dispatcher may also return the result itself.
+fn results(responses: &Val) -> Val {
+    let of = |alt: &Alt| match &alt.shape {
+        Shape::Text(text) if let [Part::Json(inner), ..] = &text.parts[..] => {
+            results(&Val::Many([alt.clone()].into()).derived(|_| inner.clone()))
+        }
+        Shape::Record(response) if matches!(response.kind, RecordKind::Map | RecordKind::Object(_)) => match response
+            .get("result")
+        {
+            Some(result) if response.get("id").or(response.get("jsonrpc")).is_some() => Val::Many([alt.clone()].into())
+                .derived(|_| result.clone())
+                .keeping(|one| !matches!(one.shape, Shape::Null | Shape::Absent | Shape::Unknown)),
+            _ if response.get("content").or(response.get("isError")).is_some() => Val::Many([alt.clone()].into()),
+            _ => Val::never(),
+        },
+        _ => Val::never(),
+    };
+    Val::any_of(responses.alts().iter().map(of))
+}

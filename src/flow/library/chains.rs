@@ -1,0 +1,132 @@
+//! Reactor, Mutiny, futures, optionals and streams. A container of one item is taken as that item.
+
+use std::rc::Rc;
+
+use crate::flow::machine::Machine;
+use crate::flow::text::Text;
+use crate::flow::value::{Alt, Arguments, Catching, Length, Maker, Shape, UNKNOWN, Val};
+use crate::source::ir::Extent;
+
+const MAPS: &[&str] =
+    &["map", "flatMap", "thenApply", "thenApplyAsync", "thenCompose", "transform", "chain", "mapNotNull"];
+const RECOVERS: &[&str] = &["onErrorResume", "onErrorReturn", "exceptionally", "recoverWithItem"];
+const DEFAULTS: &[&str] = &["defaultIfEmpty", "switchIfEmpty", "orElse", "orElseGet"];
+const PASSES: &[&str] =
+    &["subscribeOn", "publishOn", "timeout", "retry", "retryWhen", "log", "cache", "onItem", "onFailure", "toFuture"];
+
+fn is_item(alt: &Alt) -> bool {
+    !matches!(alt.shape, Shape::NoItem | Shape::Failed(_))
+}
+
+impl Machine<'_> {
+    pub(super) fn start_chain(&mut self, owner: &str, name: &str, arguments: &Arguments, at: Extent) -> Option<Val> {
+        let first = arguments.at(0);
+        let null_as_empty =
+            |value: &Val| value.reshaped(|shape| if let Shape::Null = shape { Shape::NoItem } else { shape.clone() });
+        Some(match (owner, name) {
+            ("Mono", "just") | ("Optional", "of") | ("CompletableFuture", "completedFuture") => first,
+            ("Mono", "justOrEmpty") | ("Optional", "ofNullable") => null_as_empty(&first),
+            ("Mono" | "Optional", "empty") => Shape::NoItem.into(),
+            ("Mono", "error") | ("CompletableFuture", "failedFuture") => {
+                let throws = self.throws_of(&first);
+                if throws.is_empty() {
+                    UNKNOWN
+                } else {
+                    Val::any_of(throws.into_iter().map(|throw| Shape::Failed(Rc::new(throw)).into()))
+                }
+            }
+            ("Mono", "fromCallable" | "fromSupplier" | "defer") => {
+                null_as_empty(&self.deferred(&first, Vec::new(), at))
+            }
+            ("CompletableFuture", "supplyAsync") => self.deferred(&first, Vec::new(), at),
+            _ => return None,
+        })
+    }
+
+    /// What a callback gives, with what it throws as failures of the chain.
+    fn deferred(&mut self, callback: &Val, arguments: Vec<Val>, at: Extent) -> Val {
+        if callback.closure().is_none() {
+            return UNKNOWN;
+        }
+        let (value, throws) = self.catching(|machine| machine.call(callback, &Arguments::of(arguments), at));
+        self.frame.ended = false;
+        Val::any_of([value].into_iter().chain(throws.into_iter().map(|throw| Shape::Failed(Rc::new(throw)).into())))
+    }
+
+    pub(super) fn continue_chain(&mut self, chain: &Val, name: &str, arguments: &Arguments, at: Extent) -> Option<Val> {
+        let given = arguments.positional.last().cloned();
+        if let Some(Shape::Generator { item, .. }) = chain.only() {
+            return Some(self.continue_stream(item, name, given, at));
+        }
+        let (items, rest) = (chain.keeping(is_item), chain.keeping(|alt| !is_item(alt)));
+        let items = items.reshaped(|shape| if let Shape::Foreign(_) = shape { Shape::Unknown } else { shape.clone() });
+        Some(match (name, given) {
+            ("stream", None) => Shape::Generator { item: self.item_of(chain).into(), is_async: false }.into(),
+            (_, Some(_)) if MAPS.contains(&name) && items.alts().is_empty() => rest,
+            (_, Some(callback)) if MAPS.contains(&name) => {
+                Val::any_of([self.deferred(&callback, vec![items], at), rest])
+            }
+            ("thenReturn" | "then", Some(value)) => {
+                Val::any_of([value, rest.keeping(|alt| matches!(alt.shape, Shape::Failed(_)))])
+            }
+            (_, Some(default)) if DEFAULTS.contains(&name) => {
+                let default = if name == "orElseGet" { self.deferred(&default, Vec::new(), at) } else { default };
+                Val::any_of([chain.keeping(|alt| !matches!(alt.shape, Shape::NoItem)), self.apart(default)])
+            }
+            (_, Some(recovery)) if RECOVERS.contains(&name) => {
+                let context = self.frame.context;
+                self.frame.context.catch =
+                    Some(if arguments.positional.len() == 1 { Catching::Everything } else { Catching::Some });
+                let recovered = match recovery.closure() {
+                    Some(_) => self.deferred(&recovery, vec![Shape::Cause.into()], at),
+                    None => self.apart(recovery),
+                };
+                self.frame.context = context;
+                Val::any_of([chain.keeping(|alt| !matches!(alt.shape, Shape::Failed(_))), recovered])
+            }
+            ("item", Some(value)) if value.closure().is_some() => self.deferred(&value, Vec::new(), at),
+            ("item", Some(value)) => value,
+            ("orElseThrow", supplier) => {
+                let error = self.deferred(&supplier.unwrap_or(UNKNOWN), Vec::new(), at);
+                let throws = self.throws_of(&error);
+                self.throw_all(&throws);
+                Some(items).filter(|items| !items.alts().is_empty()).unwrap_or(UNKNOWN)
+            }
+            ("block" | "join" | "get", None) if !rest.alts().is_empty() || name == "block" => {
+                let failures = rest
+                    .shapes()
+                    .filter_map(|shape| if let Shape::Failed(throw) = shape { Some((**throw).clone()) } else { None });
+                self.throw_all(&failures.collect::<Vec<_>>());
+                Some(items).filter(|items| !items.alts().is_empty()).unwrap_or(UNKNOWN)
+            }
+            _ if PASSES.contains(&name) || name.starts_with("doOn") || name == "doFinally" => {
+                self.run_callbacks(arguments, at);
+                chain.clone()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The value as one possibility beside others.
+    fn apart(&mut self, value: Val) -> Val {
+        let again = matches!(value, Val::One(_));
+        Val::Many(value.alts().iter().map(|alt| self.stamped_apart(alt, Maker::Assignment, again)).collect())
+    }
+
+    fn continue_stream(&mut self, item: &Rc<Val>, name: &str, given: Option<Val>, at: Extent) -> Val {
+        let stream = |item: Val| Val::from(Shape::Generator { item: item.into(), is_async: false });
+        let collects =
+            |how: &str| matches!(given.as_ref().and_then(Val::only), Some(Shape::Foreign(path)) if path.ends_with(how));
+        match name {
+            "map" => stream(self.deferred(&given.unwrap_or(UNKNOWN), vec![(**item).clone()], at).keeping(is_item)),
+            "filter" | "sorted" | "limit" | "distinct" | "skip" => stream((**item).clone()),
+            "toList" => Val::list(vec![(**item).clone()], Length::MayBeEmpty),
+            "collect" if collects("toList") => Val::list(vec![(**item).clone()], Length::MayBeEmpty),
+            "collect" if collects("joining") => Text::unknown().into(),
+            _ => {
+                self.run_callbacks(&Arguments::of(given.into_iter().collect()), at);
+                UNKNOWN
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What the standard libraries and the SDKs do with the values that they are given.
+
+mod chains;
+mod java;
+mod methods;
+mod python;
+
+use super::graph::Write;
+use super::machine::Machine;
+use super::text::Text;
+use super::value::{Arguments, Record, RecordKind, Shape, UNKNOWN, Val};
+use crate::source::ir::{Extent, Name};
+
+/// Each class with its base, where that is not `Exception`.
+const EXCEPTION_BASES: &[(&str, &str)] = &[
+    ("KeyError", "LookupError"),
+    ("IndexError", "LookupError"),
+    ("FileNotFoundError", "OSError"),
+    ("FileExistsError", "OSError"),
+    ("PermissionError", "OSError"),
+    ("ConnectionError", "OSError"),
+    ("TimeoutError", "OSError"),
+    ("IOError", "OSError"),
+    ("JSONDecodeError", "ValueError"),
+    ("NotImplementedError", "RuntimeError"),
+    ("NumberFormatException", "IllegalArgumentException"),
+    ("IllegalArgumentException", "RuntimeException"),
+    ("IllegalStateException", "RuntimeException"),
+    ("UnsupportedOperationException", "RuntimeException"),
+    ("NoSuchElementException", "RuntimeException"),
+    ("NullPointerException", "RuntimeException"),
+    ("ArithmeticException", "RuntimeException"),
+    ("SecurityException", "RuntimeException"),
+    ("UncheckedIOException", "RuntimeException"),
+    ("ResponseStatusException", "RuntimeException"),
+    ("ToolCallException", "RuntimeException"),
+    ("FileNotFoundException", "IOException"),
+];
+const BLOCKS: &[(&str, &str)] = &[
+    ("TextContent", "text"),
+    ("ImageContent", "image"),
+    ("AudioContent", "audio"),
+    ("EmbeddedResource", "resource"),
+    ("ResourceLink", "resource_link"),
+];
+
+fn is_exception(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && (name.ends_with("Error") || name.ends_with("Exception"))
+}
+
+/// A library class, then its bases as far as they are known.
+pub fn exception_lineage(name: &str) -> Vec<Name> {
+    let base = |name: &&str| match EXCEPTION_BASES.iter().find(|(own, _)| own == name) {
+        Some((_, base)) => Some(*base),
+        None => (is_exception(name) && *name != "Exception").then_some("Exception"),
+    };
+    std::iter::successors(Some(name), base).map(Name::from).collect()
+}
+
+fn block_kind(class: &str) -> Option<&'static str> {
+    BLOCKS.iter().find(|(own, _)| *own == class).map(|(_, kind)| *kind)
+}
+
+fn exception(class: &str, arguments: &Arguments) -> Val {
+    let worded = arguments.values().find_map(|value| match value.only() {
+        Some(Shape::Number) => None,
+        Some(Shape::Record(data)) => data.get("message").cloned().or(Some(UNKNOWN)),
+        _ => Some(value.clone()),
+    });
+    let message = worded.map(|message| ("message".into(), Text::joined([&message]).into()));
+    Record::new(RecordKind::Exception(exception_lineage(class).into()), message.into_iter().collect()).into()
+}
+
+impl Machine<'_> {
+    pub fn call_library(&mut self, path: &Name, arguments: &Arguments, at: Extent) -> Val {
+        let name = path.rsplit('.').next().unwrap_or(path);
+        self.notice_sent(arguments);
+        let known = if self.is_java() {
+            self.call_java(path, name, arguments, at)
+        } else {
+            self.call_python(path, name, arguments, at)
+        };
+        known.unwrap_or_else(|| {
+            if is_exception(name) {
+                return exception(name, arguments);
+            }
+            self.run_callbacks(arguments, at);
+            // A class, or a factory such as `boto3.client`, gives an object that is surely not the project's.
+            let makes_object = path.contains('.') || name.starts_with(char::is_uppercase);
+            if makes_object { Shape::Foreign(path.clone()).into() } else { UNKNOWN }
+        })
+    }
+
+    /// A library may call the lambdas that it gets, and what they throw is its own affair.
+    fn run_callbacks(&mut self, arguments: &Arguments, at: Extent) {
+        for callback in
+            arguments.values().filter(|value| value.closure().is_some_and(|own| own.function.name.is_empty()))
+        {
+            let ended = self.frame.ended;
+            self.catching(|machine| machine.call(callback, &Arguments::unknown(), at));
+            self.frame.ended = ended;
+        }
+    }
+
+    fn write_to_stdout(&mut self, what: &str, flushed: bool) -> Val {
+        let (function, statement, mut when) = (self.frame.function, self.frame.statement, self.frame.when);
+        // What a hand-rolled server prints is its wire.
+        when.off_stdio |= self.request.as_ref().is_some_and(|request| request.responses.is_some());
+        self.graph.writes.push(Write { function, statement, when, what: what.to_owned(), flushed });
+        Shape::Null.into()
+    }
+}

@@ -1,0 +1,212 @@
+//! Tests: which possibilities go down which branch, and how the branches meet again.
+
+use std::rc::Rc;
+
+use super::{Machine, Variables};
+use crate::flow::judge::is_failing;
+use crate::flow::text::{Part, Text};
+use crate::flow::value::{Alt, Guard, List, Maker, Record, Shape, UNKNOWN, Val};
+use crate::source::ir::{Block, Expr, Kind, Name};
+
+/// A test is tried once per possibility, for this many of its variables.
+const MAX_NARROWED: usize = 3;
+const MAX_SCREENING_DEPTH: usize = 4;
+
+/// One way out of a test. `variables` is `None` where no value goes that way.
+struct Side {
+    variables: Option<Variables>,
+    guard: Guard,
+}
+
+impl Machine<'_> {
+    pub(super) fn run_if(&mut self, arms: &[(Expr, Block)], otherwise: &Block) {
+        let (context, when, statement) = (self.frame.context, self.frame.when, self.frame.statement);
+        let mut ends = Vec::new();
+        for (test, block) in arms {
+            self.frame.statement = self.site(test.at);
+            let [then, rest] = self.split(test);
+            let (off_then, off_rest) = self.leaves_stdio(test, block);
+            let passed = (self.frame.context, self.frame.when);
+            if let Some(variables) = then.variables {
+                *self.variables() = variables;
+                self.enter(then.guard);
+                self.frame.when.off_stdio |= off_then;
+                self.run_block(block);
+                self.keep_path(&mut ends);
+            }
+            (self.frame.context, self.frame.when) = passed;
+            self.frame.ended = rest.variables.is_none();
+            let Some(variables) = rest.variables else { break };
+            *self.variables() = variables;
+            self.enter(if arms.len() == 1 { rest.guard } else { Guard::None });
+            self.frame.when.off_stdio |= off_rest;
+        }
+        self.frame.when.off_stdio |= self.serves_elsewhere(otherwise);
+        self.run_block(otherwise);
+        // After `if ok: return …` the rest of the block is the failure path.
+        if !(ends.is_empty() && self.frame.context.guard == Guard::Failed) {
+            self.frame.context = context;
+        }
+        (self.frame.when, self.frame.statement) = (when, statement);
+        self.keep_path(&mut ends);
+        self.join(ends);
+    }
+
+    pub(super) fn choose(&mut self, [test, then, otherwise]: &[Expr; 3]) -> Val {
+        let (sides, context) = (self.split(test), self.frame.context);
+        let both = sides.iter().all(|side| side.variables.is_some());
+        let (before, mut values) = (self.variables().clone(), Vec::new());
+        for (side, expr) in sides.into_iter().zip([then, otherwise]) {
+            let Some(variables) = side.variables else { continue };
+            *self.variables() = variables;
+            self.enter(side.guard);
+            values.push(match self.evaluate(expr) {
+                Val::One(alt) if both => Val::Many([self.stamped_apart(&alt, Maker::Assignment, true)].into()),
+                other => other,
+            });
+            (self.frame.context, self.frame.ended) = (context, false);
+        }
+        *self.variables() = before;
+        Val::any_of(values)
+    }
+
+    fn enter(&mut self, guard: Guard) {
+        if guard != Guard::None {
+            self.frame.context.guard = guard;
+        }
+    }
+
+    /// Adds the running path to those that go on, unless it has ended.
+    pub(super) fn keep_path(&mut self, ends: &mut Vec<Variables>) {
+        if !std::mem::take(&mut self.frame.ended) {
+            ends.push(self.variables().clone());
+        }
+    }
+
+    pub(super) fn join(&mut self, mut ends: Vec<Variables>) {
+        let Some(mut joined) = ends.pop() else { return self.frame.ended = true };
+        for (name, value) in ends.into_iter().rev().flatten() {
+            joined.entry(name).and_modify(|own| *own = value.or(own)).or_insert(value);
+        }
+        *self.variables() = joined;
+    }
+
+    fn split(&mut self, test: &Expr) -> [Side; 2] {
+        let truth = self.evaluate(test).truth();
+        self.frame.ended = false;
+        let (guards, names) = (self.guards(test), self.tested_names(test));
+        let before = self.variables().clone();
+        let mut sides = [true, false].map(|side| (truth != Some(!side)).then(|| before.clone()));
+        let failing_side = guards.iter().position(|guard| *guard == Guard::Failed);
+        names.iter().for_each(|name| self.inspect(&before[name]));
+        if let [Some(then), Some(otherwise)] = &mut sides {
+            let mut sides = [then, otherwise];
+            let varying = names.iter().filter(|name| before[*name].alts().len() > 1).take(MAX_NARROWED);
+            for name in varying {
+                let truths = self.truths(test, name, &before);
+                for (side, variables) in sides.iter_mut().enumerate() {
+                    narrow(variables, name, &before[name], &truths, side == 0);
+                }
+            }
+            // The author's own check for a failure is trusted, where it cannot be followed to the end.
+            if let Some(failing) = failing_side {
+                for name in self.with_sources(&names) {
+                    let (kept, sent) = (sides[1 - failing][&name].clone(), sides[failing][&name].clone());
+                    let reaches_check =
+                        |alt: &Alt| sent.alts().iter().any(|other| Val::One(alt.clone()).is(&Val::One(other.clone())));
+                    self.inspect(&kept);
+                    sides[1 - failing].insert(name, self.screened(&kept, &reaches_check, MAX_SCREENING_DEPTH));
+                }
+            }
+        }
+        let [then, otherwise] = sides;
+        [Side { variables: then, guard: guards[0] }, Side { variables: otherwise, guard: guards[1] }]
+    }
+
+    fn tested_names(&mut self, test: &Expr) -> Vec<Name> {
+        let (variables, mut names) = (&self.scopes[self.frame.scope].variables, Vec::new());
+        test.visit(&mut |part| match &part.kind {
+            Kind::Name(name) if variables.contains_key(name) && !names.contains(name) => names.push(name.clone()),
+            _ => {}
+        });
+        self.frame.tested.extend(self.with_sources(&names));
+        names
+    }
+
+    /// The names, and the variables that they were computed from.
+    fn with_sources(&self, names: &[Name]) -> Vec<Name> {
+        let (mut all, mut next) = (names.to_vec(), 0);
+        while let Some(name) = all.get(next).filter(|_| next < 8) {
+            let sources = self.frame.sources.get(name).into_iter().flatten();
+            all.extend(sources.filter(|source| !all.contains(source)).cloned().collect::<Vec<_>>());
+            next += 1;
+        }
+        all.retain(|name| self.scopes[self.frame.scope].variables.contains_key(name));
+        all
+    }
+
+    /// How the test comes out for each possibility of one variable.
+    fn truths(&mut self, test: &Expr, name: &Name, before: &Variables) -> Vec<Option<bool>> {
+        let throws = self.frame.throws.len();
+        let truth = |alt: &Alt| {
+            self.variables().insert(name.clone(), Val::Many([alt.clone()].into()));
+            let truth = self.evaluate(test).truth();
+            self.frame.ended = false;
+            truth
+        };
+        let truths = before[name].alts().iter().map(truth).collect();
+        self.frame.throws.truncate(throws);
+        self.variables().clone_from(before);
+        truths
+    }
+
+    /// The value without the failures that a check would have caught.
+    fn screened(&self, value: &Val, checked: &dyn Fn(&Alt) -> bool, depth: usize) -> Val {
+        let kept = value.keeping(|alt| !(checked(alt) && is_failing(self, alt)));
+        if kept.alts().is_empty() {
+            return if value.alts().is_empty() { kept } else { UNKNOWN };
+        }
+        if depth == 0 || !kept.holds(depth, &|shape| shape.parts().any(|part| matches!(part, Val::Many(_)))) {
+            return kept;
+        }
+        let inner = |part: &Val| match part {
+            Val::Many(_) => self.screened(part, &|_| true, depth - 1),
+            Val::One(_) => self.screened(part, &|_| false, depth - 1),
+        };
+        kept.reshaped(|shape| match shape {
+            Shape::List(list) => Shape::List(Rc::new(List { items: list.items.iter().map(inner).collect(), ..**list })),
+            Shape::Record(record) => {
+                let fields = record.fields.iter().map(|(name, part)| (name.clone(), inner(part))).collect();
+                Shape::Record(Rc::new(Record { fields, kind: record.kind.clone(), exact: record.exact }))
+            }
+            Shape::Text(text) => {
+                let parts = text.parts.iter().map(|part| match part {
+                    Part::Literal(_) => part.clone(),
+                    Part::Varying(value) => Part::Varying(inner(value)),
+                    Part::Json(value) => Part::Json(inner(value)),
+                });
+                Shape::Text(Rc::new(Text { parts: parts.collect(), ..**text }))
+            }
+            other => other.clone(),
+        })
+    }
+}
+
+/// Keeps the possibilities of `name` that can go to one side, and in other variables those that come with them.
+fn narrow(variables: &mut Variables, name: &Name, value: &Val, truths: &[Option<bool>], side: bool) {
+    let (kept, dropped): (Vec<_>, Vec<_>) =
+        value.alts().iter().zip(truths).partition(|(_, truth)| **truth != Some(!side));
+    if kept.is_empty() || dropped.is_empty() {
+        return;
+    }
+    let branch = |alt: &Alt| alt.origin.as_ref().map(|origin| origin.branch);
+    let mut ruled_out: Vec<u32> = dropped.iter().filter_map(|(alt, _)| branch(alt)).collect();
+    ruled_out.retain(|gone| !kept.iter().any(|(alt, _)| branch(alt) == Some(*gone)));
+    for other in variables.values_mut().filter(|other| other.alts().len() > 1) {
+        let left = other.keeping(|alt| !branch(alt).is_some_and(|own| ruled_out.contains(&own)));
+        if !left.alts().is_empty() {
+            *other = left;
+        }
+    }
+    variables.insert(name.clone(), Val::Many(kept.into_iter().map(|(alt, _)| alt.clone()).collect()));
+}

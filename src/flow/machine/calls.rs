@@ -1,0 +1,363 @@
+//! Calls of the project's own functions. Each is summarised once, and run again only for arguments that matter.
+
+use std::rc::Rc;
+
+use super::{Frame, Machine};
+use crate::flow::graph::Call;
+use crate::flow::text::Text;
+use crate::flow::value::{
+    Arguments, Closure, Length, Maker, Pending, Record, RecordKind, Shape, Site, Throw, UNKNOWN, Val,
+};
+use crate::source::ir::{Argument, CONSTRUCTOR, Expr, Extent, Function, Gathers, Kind, Parameter, Statement, Step};
+
+/// Calls nested deeper than this are not followed.
+pub const MAX_CALL_DEPTH: usize = 200;
+/// How many calls one tool, or one module's start-up, may have run for their own arguments.
+pub(super) const FUEL: u32 = 2000;
+/// A function of at most this many statements is cheap enough to run again for known data.
+const SMALL: u32 = 24;
+
+#[derive(Debug)]
+pub struct Summary {
+    pub returns: Val,
+    pub throws: Vec<Throw>,
+    /// `self` or `this` at the end.
+    pub receiver: Option<Val>,
+}
+
+impl Machine<'_> {
+    pub(super) fn arguments(&mut self, exprs: &[Argument]) -> Arguments {
+        let mut arguments = Arguments::default();
+        for Argument { name, value } in exprs {
+            match (name, &value.kind) {
+                (Some(name), _) => arguments.named.push((name.clone(), self.evaluate(value))),
+                (None, Kind::Spread(inner)) => match self.evaluate(inner).only() {
+                    Some(Shape::Tuple(items)) => arguments.positional.extend(items.iter().cloned()),
+                    Some(Shape::Record(map)) => {
+                        arguments.named.extend(map.fields.iter().cloned());
+                        arguments.open |= !map.exact;
+                    }
+                    _ => arguments.open = true,
+                },
+                (None, _) => arguments.positional.push(self.evaluate(value)),
+            }
+            // The callee may fill an empty list or map.
+            if let Kind::Name(name) = &value.kind
+                && let Some(passed) = self.variables().get_mut(name)
+                && matches!(passed.only(), Some(shape @ (Shape::List(_) | Shape::Record(_))) if shape.truth() == Some(false))
+            {
+                *passed = passed.widened();
+            }
+        }
+        arguments
+    }
+
+    pub(super) fn call_with(
+        &mut self,
+        callee: &Expr,
+        arguments: impl FnOnce(&mut Self) -> Arguments,
+        at: Extent,
+    ) -> Val {
+        let function = match &callee.kind {
+            Kind::Member(object, name) => {
+                let is_super = object.is_named("super") && self.frame.class.is_some();
+                let receiver = if is_super { UNKNOWN } else { self.evaluate(object) };
+                let arguments = arguments(self);
+                return if is_super {
+                    self.call_super(name, &arguments, at)
+                } else {
+                    self.call_method(object, &receiver, name, &arguments, at)
+                };
+            }
+            Kind::Name(name) if self.is_java() => self.enclosing_method(name),
+            _ => None,
+        };
+        let function = function.unwrap_or_else(|| self.evaluate(callee));
+        let arguments = arguments(self);
+        self.call(&function, &arguments, at)
+    }
+
+    pub fn call(&mut self, callee: &Val, arguments: &Arguments, at: Extent) -> Val {
+        let mut results = Vec::new();
+        let (functions, ended) = (self.overloads(callee, arguments), self.frame.ended);
+        results.extend(functions.iter().map(|closure| self.call_closure(closure, arguments)));
+        for shape in callee.shapes() {
+            results.push(match shape {
+                Shape::Function(_) | Shape::Null | Shape::Absent => continue,
+                Shape::Class(class) => self.instantiate(*class, arguments),
+                Shape::External(path) => self.call_library(path, arguments, at),
+                Shape::Pending(pending) => self.call_pending(pending, arguments, at),
+                _ => UNKNOWN,
+            });
+        }
+        if results.is_empty() {
+            return UNKNOWN;
+        }
+        let result = if results.len() == 1 { results.remove(0) } else { Val::any_of(results) };
+        self.frame.ended = ended || result.alts().is_empty();
+        result
+    }
+
+    fn call_pending(&mut self, pending: &Pending, arguments: &Arguments, at: Extent) -> Val {
+        match pending {
+            Pending::Registration { server, method, arguments: options, site } => {
+                self.register_python(*server, method, &arguments.at(0), options, *site);
+                arguments.at(0)
+            }
+            Pending::Wraps(inner) => arguments.at(0).reshaped(|shape| match shape {
+                Shape::Function(wrapper) => {
+                    Shape::Function(Rc::new(Closure { wraps: inner.closure().cloned(), ..(**wrapper).clone() }))
+                }
+                other => other.clone(),
+            }),
+            Pending::Partial(function, given) => {
+                let mut all = given.clone();
+                all.positional.extend(arguments.positional.iter().cloned());
+                all.named.extend(arguments.named.iter().cloned());
+                all.open |= arguments.open;
+                self.call(function, &all, at)
+            }
+        }
+    }
+
+    /// The functions among `callee` that can take these arguments.
+    pub(super) fn overloads(&self, callee: &Val, arguments: &Arguments) -> Vec<Rc<Closure>> {
+        let all = callee
+            .shapes()
+            .filter_map(|shape| if let Shape::Function(closure) = shape { Some(closure.clone()) } else { None });
+        let mut all: Vec<_> = all.collect();
+        if self.is_java() && all.len() > 1 && !arguments.open {
+            let takes = |one: &Rc<Closure>| one.function.parameters.len() == arguments.positional.len();
+            let suits = |one: &Rc<Closure>| {
+                one.function
+                    .parameters
+                    .iter()
+                    .zip(&arguments.positional)
+                    .all(|(parameter, value)| fits(parameter, value))
+            };
+            for test in [&takes as &dyn Fn(&Rc<Closure>) -> bool, &suits] {
+                if all.iter().any(test) {
+                    all.retain(test);
+                }
+            }
+        }
+        all
+    }
+
+    fn call_closure(&mut self, closure: &Rc<Closure>, arguments: &Arguments) -> Val {
+        let function = &closure.function;
+        if closure.class.is_some() && is_abstract(function) {
+            return self.call_implementations(closure, arguments);
+        }
+        let summary = self.summarise(closure, arguments);
+        self.throw_all(&summary.throws);
+        if !function.is_async || function.is_generator || summary.returns.alts().is_empty() {
+            return summary.returns.clone();
+        }
+        let from_wrapper = self.frame.definition.as_ref().is_some_and(|caller| !caller.is_async);
+        Shape::Coroutine { result: summary.returns.clone().into(), from_wrapper }.into()
+    }
+
+    pub fn function_site(&self, closure: &Closure) -> Site {
+        Site { unit: self.scopes[closure.scope].unit, at: closure.function.at }
+    }
+
+    /// Runs a function from outside the program, as an SDK does.
+    pub fn enter_function(&mut self, closure: &Rc<Closure>, arguments: &Arguments) -> Summary {
+        self.fuel = FUEL;
+        let mut closure = (**closure).clone();
+        if let (None, Some(class)) = (&closure.receiver, closure.class)
+            && !closure.function.name.is_empty()
+            && !closure.function.is_decorated("staticmethod")
+        {
+            closure.receiver = Some(self.any_instance(class));
+        }
+        self.run_function(&closure, arguments)
+    }
+
+    pub(super) fn summarise(&mut self, closure: &Closure, arguments: &Arguments) -> Rc<Summary> {
+        let (callee, Frame { function: caller, statement, when, .. }) = (self.function_site(closure), &self.frame);
+        self.graph.add(Call { caller: *caller, statement: *statement, callee, when: *when });
+        // A wrapper runs once for each function that it wraps, so its code may be on the stack twice.
+        let too_deep = self.stack.len() >= MAX_CALL_DEPTH;
+        if too_deep
+            || self.stack.iter().filter(|running| **running == callee).count() > usize::from(closure.wraps.is_some())
+        {
+            if too_deep {
+                self.units
+                    .notes
+                    .push(format!("calls nested deeper than the limit of {MAX_CALL_DEPTH} were not followed"));
+            }
+            return Rc::new(Summary { returns: UNKNOWN, throws: Vec::new(), receiver: closure.receiver.clone() });
+        }
+        if self.fuel > 0 && self.depends_on_arguments(closure, arguments) {
+            self.fuel -= 1;
+            return Rc::new(self.run_function(closure, arguments));
+        }
+        let class = closure.receiver.as_ref().and_then(|receiver| match receiver.only()? {
+            Shape::Record(record) => {
+                if let RecordKind::Object(class) = record.kind {
+                    Some(class)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        });
+        let key = (callee, closure.scope, class);
+        if let Some(known) = self.summaries.get(&key) {
+            return known.clone();
+        }
+        let receiver = match class {
+            Some(class) if &*closure.function.name != CONSTRUCTOR => Some(self.any_instance(class)),
+            _ => closure.receiver.clone(),
+        };
+        let decisions = |machine: &Self| machine.request.as_ref().map_or(0, |request| request.decisions);
+        let before = decisions(self);
+        let summary = Rc::new(self.run_function(&Closure { receiver, ..closure.clone() }, &Arguments::unknown()));
+        if decisions(self) == before || self.fuel == 0 {
+            self.summaries.insert(key, summary.clone());
+        } else {
+            self.fuel -= 1;
+        }
+        summary
+    }
+
+    fn depends_on_arguments(&self, closure: &Closure, arguments: &Arguments) -> bool {
+        let is_code = |shape: &Shape| matches!(shape, Shape::Function(_) | Shape::Server(_) | Shape::Pending(_));
+        let is_known = |shape: &Shape| match shape {
+            Shape::Text(text) => text.is_empty().is_some() || text.has_cause || text.values().next().is_some(),
+            other => !matches!(
+                other,
+                Shape::Unknown | Shape::Number | Shape::Declared(..) | Shape::Foreign(_) | Shape::External(_)
+            ),
+        };
+        let receiver =
+            closure.receiver.iter().filter(|own| own.record().is_some_and(|own| own.exact && !own.fields.is_empty()));
+        let mut values = arguments.values().chain(receiver);
+        match closure.function.size <= SMALL {
+            true => closure.function.name.is_empty() || values.any(|value| value.shapes().any(is_known)),
+            false => arguments
+                .values()
+                .any(|value| value.holds(2, &is_code) || value.shapes().any(|shape| matches!(shape, Shape::Cause))),
+        }
+    }
+
+    fn run_function(&mut self, closure: &Closure, arguments: &Arguments) -> Summary {
+        let (function, site) = (&closure.function, self.function_site(closure));
+        self.graph.functions.entry(site).or_insert_with(|| function.clone());
+        let scope = self.new_scope(Some(closure.scope), site.unit, None);
+        let mut frame = Frame { scope, function: site, statement: site, class: closure.class, ..Frame::default() };
+        frame.definition = Some(function.clone());
+        if function.name.is_empty() {
+            frame.context = self.frame.context;
+        }
+        let caller = std::mem::replace(&mut self.frame, frame);
+        self.stack.push(site);
+        self.bind(closure, arguments);
+        self.run_block(&function.body);
+        if !self.frame.ended {
+            self.frame.statement = self.site(function.body.last().map_or(function.name_at, |last| last.at));
+            let nothing = if may_seem_to_fall_off(&function.body) { UNKNOWN } else { Shape::Null.into() };
+            let nothing = self.stamped(nothing, Maker::FallingOff);
+            self.frame.returns.push(nothing);
+        }
+        let mut returns = match (function.is_generator, std::mem::take(&mut self.frame.returns)) {
+            (true, _) => {
+                Shape::Generator { item: Val::any_of(self.frame.yields.drain(..)).into(), is_async: function.is_async }
+                    .into()
+            }
+            (false, returns) => Val::any_of(returns),
+        };
+        if let (Some(Shape::Unknown), Some(declared)) = (returns.only(), &function.returns) {
+            let typed = self.declared(declared);
+            returns = returns.reshaped(|shape| typed.only().unwrap_or(shape).clone());
+        }
+        let name = if self.is_java() { Some("this") } else { function.parameters.first().map(|own| &*own.name) };
+        let receiver = name.filter(|_| closure.receiver.is_some()).and_then(|name| self.variables().get(name).cloned());
+        if !self.scopes[scope].captured {
+            self.scopes[scope].variables = Default::default();
+        }
+        self.stack.pop();
+        Summary { returns, throws: std::mem::replace(&mut self.frame, caller).throws, receiver }
+    }
+
+    fn bind(&mut self, closure: &Closure, arguments: &Arguments) {
+        let mut receiver = closure.receiver.clone();
+        if self.is_java()
+            && let Some(this) = receiver.take()
+        {
+            self.variables().insert("this".into(), this);
+        }
+        let mut positional = receiver.into_iter().chain(arguments.positional.iter().cloned());
+        let parameters = &closure.function.parameters;
+        for Parameter { name, gathers, declared, default } in parameters {
+            let given = match gathers {
+                Gathers::One => arguments.keyword(name).cloned().or_else(|| positional.next()),
+                Gathers::Positionals if self.is_java() => {
+                    Some(Val::list(positional.by_ref().collect(), Length::Unsure))
+                }
+                Gathers::Positionals => {
+                    Some(Shape::Tuple(positional.by_ref().collect()).into()).filter(|_| !arguments.open)
+                }
+                Gathers::Keywords => {
+                    let extra =
+                        arguments.named.iter().filter(|(name, _)| !parameters.iter().any(|own| own.name == *name));
+                    Some(
+                        Record { kind: RecordKind::Map, fields: extra.cloned().collect(), exact: !arguments.open }
+                            .into(),
+                    )
+                }
+            };
+            let value = match (given, default, declared) {
+                (Some(given), ..) if !matches!(given.only(), Some(Shape::Unknown | Shape::Foreign(_))) => given,
+                (None, Some(default), _) if !arguments.open && !matches!(default.kind, Kind::Call(..)) => {
+                    self.evaluate(default)
+                }
+                (_, _, Some(declared)) if declared.last_name().is_some_and(|name| name.ends_with("Exception")) => {
+                    Shape::Cause.into()
+                }
+                // A parameter declared `str = None` may still be `None`.
+                (_, Some(Expr { kind: Kind::Null, .. }), Some(declared)) if declared.is_named("str") => {
+                    Text::unknown().into()
+                }
+                (_, _, Some(declared)) => self.declared(declared),
+                (given, ..) => given.unwrap_or(UNKNOWN),
+            };
+            self.variables().insert(name.clone(), value);
+        }
+    }
+}
+
+fn fits(parameter: &Parameter, value: &Val) -> bool {
+    let Some(declared) = parameter.declared.as_ref().and_then(Expr::last_name) else { return true };
+    match value.only() {
+        Some(Shape::Text(_)) => matches!(&**declared, "String" | "CharSequence" | "Object" | "T"),
+        Some(Shape::Cause) => declared.ends_with("Exception") || matches!(&**declared, "Throwable" | "Object"),
+        Some(Shape::Bool(_)) => declared.eq_ignore_ascii_case("boolean"),
+        Some(Shape::List(_) | Shape::Record(_) | Shape::Number) => &**declared != "String",
+        _ => true,
+    }
+}
+
+fn is_abstract(function: &Function) -> bool {
+    match &function.body[..] {
+        [] => {
+            function.returns.as_ref().is_none_or(|returns| !returns.is_named("void")) && &*function.name != CONSTRUCTOR
+        }
+        [Statement { step: Step::Raise(Some(error)), .. }] => error.is_named("NotImplementedError"),
+        [Statement { step: Step::Evaluate(Expr { kind: Kind::Other(parts), .. }), .. }] => parts.is_empty(),
+        _ => false,
+    }
+}
+
+/// A retry loop, or a chain that covers every case, ends in a way that cannot be seen from here.
+fn may_seem_to_fall_off(block: &[Statement]) -> bool {
+    let returns = |block: &[Statement]| matches!(block.last().map(|last| &last.step), Some(Step::Return(Some(_))));
+    match block.last().map(|last| &last.step) {
+        Some(Step::Loop(..)) => true,
+        Some(Step::If { arms, otherwise }) if otherwise.is_empty() => arms.len() > 1 || !returns(&arms[0].1),
+        Some(step) => step.blocks().into_iter().any(|inner| may_seem_to_fall_off(inner)),
+        None => false,
+    }
+}

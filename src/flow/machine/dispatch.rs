@@ -1,0 +1,200 @@
+//! Which method a call reaches.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use crate::flow::value::{Arguments, ClassId, Closure, RecordKind, Shape, UNKNOWN, Val};
+use crate::source::SourceFile;
+use crate::source::ir::{CONSTRUCTOR, Expr, Extent, Kind, Name};
+
+/// Too common to tell a class by.
+const COMMON_METHODS: &[&str] =
+    &["get", "items", "keys", "values", "append", "update", "close", "read", "write", "json", "run"];
+const MAX_IMPLEMENTATIONS: usize = 128;
+
+impl<'a> Machine<'a> {
+    pub fn call_method(
+        &mut self,
+        object: &Expr,
+        receiver: &Val,
+        name: &Name,
+        arguments: &Arguments,
+        at: Extent,
+    ) -> Val {
+        let is_declared = receiver.shapes().any(|shape| matches!(shape, Shape::Declared(..)));
+        let receiver =
+            &if is_declared { receiver.derived(|alt| self.instance_of(&alt.shape)) } else { receiver.clone() };
+        let is_own = receiver
+            .shapes()
+            .any(|shape| class_of(shape).is_some_and(|class| self.methods(class, name, None).is_some()));
+        if !is_own {
+            let special = self.server_method(object, receiver, name, arguments, at);
+            if let Some(result) = special.or_else(|| self.library_method(object, receiver, name, arguments, at)) {
+                return result;
+            }
+        }
+        let ended = self.frame.ended;
+        let result = receiver.derived(|alt| {
+            let this = Val::One(alt.clone());
+            let method = match (&alt.shape, class_of(&alt.shape)) {
+                (Shape::Null | Shape::Absent, _) => return Val::never(),
+                (Shape::Class(_), Some(class)) => self.methods(class, name, None),
+                (_, Some(class)) => self.methods(class, name, Some(&this)),
+                (Shape::Module(_) | Shape::External(_), _) => Some(self.member(&this, name)),
+                (Shape::Unknown, _) => self.method_by_name(object, name),
+                _ => None,
+            };
+            let held = || alt.shape.clone().into();
+            let method = method.or_else(|| {
+                Val::record(&held())?.get(name).filter(|field| field.closure().is_some() && !self.is_java()).cloned()
+            });
+            match method {
+                Some(method) => self.call(&method, arguments, at),
+                None => self.plain_method(&alt.shape, name, arguments, at),
+            }
+        });
+        let never_returns =
+            result.alts().is_empty() && !receiver.shapes().all(|shape| matches!(shape, Shape::Null | Shape::Absent));
+        self.frame.ended = ended || never_returns;
+        if result.alts().is_empty() && !never_returns { UNKNOWN } else { result }
+    }
+
+    /// What a bare call means inside a Java class.
+    pub(super) fn enclosing_method(&mut self, name: &Name) -> Option<Val> {
+        let this = self.holder("this").map(|scope| self.scopes[scope].variables["this"].clone());
+        let own = this.as_ref().and_then(|this| class_of(this.only()?));
+        if let Some(method) = own.and_then(|class| self.methods(class, name, this.as_ref())) {
+            return Some(method);
+        }
+        let scopes = std::iter::successors(Some(self.frame.scope), |scope| self.scopes[*scope].parent);
+        let classes: Vec<ClassId> = scopes.filter_map(|scope| self.scopes[scope].class).collect();
+        classes.into_iter().find_map(|class| self.methods(class, name, None))
+    }
+
+    pub(super) fn call_super(&mut self, name: &Name, arguments: &Arguments, at: Extent) -> Val {
+        let own_name: Name = if self.is_java() { "this".into() } else { "self".into() };
+        let (this, above) = (self.look_up(&own_name), self.frame.class.map(|class| self.ancestry(class).0));
+        let method = above
+            .iter()
+            .flat_map(|above| above.iter().skip(1))
+            .find_map(|class| self.methods(*class, name, Some(&this)));
+        let after = match (method, this.record()) {
+            (Some(method), _) if &**name != CONSTRUCTOR => return self.call(&method, arguments, at),
+            (Some(method), _) => {
+                let constructor = self.overloads(&method, arguments).pop();
+                constructor.and_then(|constructor| self.summarise(&constructor, arguments).receiver.clone())
+            }
+            // A model class keeps what it passes to its library base.
+            (None, Some(object)) if &**name == CONSTRUCTOR => {
+                let mut object = (**object).clone();
+                arguments.named.iter().for_each(|(name, value)| object.set(name, value.clone()));
+                object.exact &= !arguments.open;
+                Some(object.into())
+            }
+            _ => None,
+        };
+        after.into_iter().for_each(|after| drop(self.variables().insert(own_name.clone(), after)));
+        UNKNOWN
+    }
+
+    /// Calls an abstract method in each class below its own.
+    pub(super) fn call_implementations(&mut self, method: &Rc<Closure>, arguments: &Arguments) -> Val {
+        let Some(base) = method.class else { return UNKNOWN };
+        let (base_name, name) = (self.classes[base].definition.name.clone(), &method.function.name);
+        let derives =
+            |line: &str| line.contains(&*base_name) && ["class ", "implements "].iter().any(|word| line.contains(word));
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .filter(|file| file.text.contains(&*base_name) && file.text.lines().any(derives))
+            .collect();
+        let mut below = self.classes_defining(&files, name);
+        below.retain(|class| *class != base && self.ancestry(*class).0.contains(&base));
+        let methods = self
+            .bound_in_each(&below, name)
+            .keeping(|alt| matches!(&alt.shape, Shape::Function(one) if one.function.size > 0));
+        match (&method.function.returns, methods.alts()) {
+            (Some(declared), []) => self.within(method.scope, |machine| machine.declared(declared)),
+            _ => self.call(&methods, arguments, self.frame.statement.at),
+        }
+    }
+
+    /// For a Python object of unknown class: the project's methods of that name, where that is a safe guess.
+    fn method_by_name(&mut self, object: &Expr, name: &Name) -> Option<Val> {
+        if self.is_java() || COMMON_METHODS.contains(&&**name) {
+            return None;
+        }
+        let subject = match &object.kind {
+            Kind::Call(..) | Kind::Name(_) | Kind::Member(..) | Kind::Index(..) => object.last_name()?.to_lowercase(),
+            _ => return None,
+        };
+        let files = self.method_owners().get(&**name)?.clone();
+        let words: Vec<&str> =
+            subject.split('_').filter(|word| word.len() > 2 && !["get", "client", "self"].contains(word)).collect();
+        let routes = self.request.is_some()
+            && self.stack.len() <= 3
+            && (subject.contains("handler") || subject.contains("tool"));
+        let resembles = |class: &str| !words.is_empty() && words.iter().all(|word| class.to_lowercase().contains(word));
+        let declares = |file: &&Arc<SourceFile>| {
+            routes || file.text.lines().any(|line| line.strip_prefix("class ").is_some_and(resembles))
+        };
+        let mut classes = self.classes_defining(&files.into_iter().filter(declares).collect::<Vec<_>>(), name);
+        classes.retain(|class| routes || resembles(&self.classes[*class].definition.name));
+        (classes.len() == 1 || (routes && !classes.is_empty())).then(|| self.bound_in_each(&classes, name))
+    }
+
+    fn method_owners(&mut self) -> &FxHashMap<&'a str, Vec<&'a Arc<SourceFile>>> {
+        let files = self.files;
+        self.method_owners.get_or_insert_with(|| {
+            let mut owners = FxHashMap::<_, Vec<_>>::default();
+            for file in files {
+                for at in memchr::memmem::find_iter(file.text.as_bytes(), " def ") {
+                    owners
+                        .entry(file.text[at + 5..].split(['(', '\n']).next().unwrap_or_default())
+                        .or_default()
+                        .push(file);
+                }
+            }
+            owners
+        })
+    }
+
+    fn classes_defining(&mut self, files: &[&Arc<SourceFile>], method: &Name) -> Vec<ClassId> {
+        let paths: Vec<_> =
+            files.iter().take(MAX_IMPLEMENTATIONS).map(|file| self.units.sources.absolute(&file.path)).collect();
+        let units: Vec<_> = paths.iter().filter_map(|path| self.units.load(path)).collect();
+        for unit in &units {
+            self.module_scope(*unit);
+        }
+        let defines = |class: &ClassId| {
+            let info = &self.classes[*class];
+            units.contains(&self.scopes[info.scope].unit) && info.definition.methods().any(|own| own.name == *method)
+        };
+        (0..self.classes.len()).filter(defines).collect()
+    }
+
+    fn bound_in_each(&mut self, classes: &[ClassId], name: &Name) -> Val {
+        let bound = |class: &ClassId| {
+            let instance = self.any_instance(*class);
+            self.methods(*class, name, Some(&instance))
+        };
+        Val::any_of(classes.iter().filter_map(bound).collect::<Vec<_>>())
+    }
+}
+
+pub fn class_of(shape: &Shape) -> Option<ClassId> {
+    match shape {
+        Shape::Class(class) => Some(*class),
+        Shape::Record(record) => {
+            if let RecordKind::Object(class) = record.kind {
+                Some(class)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,170 @@
+//! Reading and writing fields, entries and items.
+
+use std::rc::Rc;
+
+use super::Machine;
+use super::expressions::extended;
+use crate::flow::value::{Length, Record, RecordKind, Shape, UNKNOWN, Val};
+use crate::source::ir::{CONSTRUCTOR, Expr, Kind, Name};
+
+impl Machine<'_> {
+    pub fn member(&mut self, object: &Val, name: &Name) -> Val {
+        let value = object.derived(|alt| self.member_of(&alt.shape, name));
+        Some(value.keeping(|alt| !matches!(alt.shape, Shape::Absent)))
+            .filter(|set| !set.alts().is_empty())
+            .unwrap_or(UNKNOWN)
+    }
+
+    fn member_of(&mut self, shape: &Shape, name: &Name) -> Val {
+        match shape {
+            Shape::Module(stem) => self.module_member(self.frame.function.unit, stem, name, 0),
+            Shape::External(path) => Shape::External(format!("{path}.{name}").into()).into(),
+            Shape::Foreign(_) | Shape::Cause => shape.clone().into(),
+            Shape::Class(class) => self.class_member(*class, name, None).unwrap_or(UNKNOWN),
+            Shape::Declared(..) => {
+                let instance = self.instance_of(shape);
+                self.member(&instance, name)
+            }
+            Shape::Record(record) => match record.kind {
+                RecordKind::Object(class) => self.object_member(class, record, name),
+                RecordKind::Block(kind) if &**name == "type" => crate::flow::text::Text::of(kind).into(),
+                _ => record.get(name).cloned().unwrap_or(UNKNOWN),
+            },
+            // A member of an enum of strings stands for its value.
+            Shape::Text(_) if &**name == "value" => shape.clone().into(),
+            Shape::Function(closure) if &**name == "__name__" => {
+                crate::flow::text::Text::of(&closure.unwrapped().function.name).into()
+            }
+            Shape::Null | Shape::Absent => Val::never(),
+            _ => UNKNOWN,
+        }
+    }
+
+    /// `Absent` stands for a key that is surely missing.
+    pub fn index(&mut self, object: &Val, key: &Val, position: Option<usize>) -> Val {
+        self.inspect(object);
+        let value = object.derived(|alt| match &alt.shape {
+            Shape::List(list) if list.length == Length::Exact && position.is_some_and(|at| at < list.items.len()) => {
+                list.items[position.unwrap_or(0)].clone()
+            }
+            Shape::Tuple(items) => position.and_then(|at| items.get(at)).cloned().unwrap_or(UNKNOWN),
+            Shape::List(_) if position.is_some() => self.item_of(&alt.shape.clone().into()),
+            Shape::Record(map) if map.kind == RecordKind::Map => self.entry(map, key),
+            Shape::External(_) | Shape::Class(_) | Shape::Cause => alt.shape.clone().into(),
+            Shape::Null => Val::never(),
+            _ => UNKNOWN,
+        });
+        if value.shapes().all(|shape| matches!(shape, Shape::Absent)) && position.is_some() { UNKNOWN } else { value }
+    }
+
+    fn entry(&mut self, map: &Record, key: &Val) -> Val {
+        if let Some(value) = key.literal().and_then(|key| map.get(key)) {
+            return value.clone();
+        }
+        if key.literal().is_some() && map.exact {
+            return Val::any_of([Shape::Absent.into()]);
+        }
+        // A table of handlers: the request picks its own, and may pick any that has no known name.
+        let (mut handlers, mut picked) = (Vec::new(), false);
+        for (name, value) in map.fields.iter().filter(|(_, value)| value.holds_code()) {
+            match self.requested(name) {
+                Some(true) => (handlers, picked) = (vec![value.clone()], true),
+                None if !picked && (key.literal().is_none() || name.is_empty()) => handlers.push(value.clone()),
+                _ => {}
+            }
+        }
+        Val::any_of(handlers.into_iter().chain((!picked).then_some(UNKNOWN)))
+    }
+
+    /// What a loop over the value gets.
+    pub fn item_of(&mut self, items: &Val) -> Val {
+        let item = Val::any_of(items.shapes().map(|shape| match shape {
+            Shape::List(list) if list.length == Length::Exact => Val::any_of(list.items.iter().cloned()),
+            Shape::List(list) => Val::any_of(list.items.iter().cloned().chain([UNKNOWN])),
+            Shape::Tuple(items) => Val::any_of(items.iter().cloned()),
+            Shape::Generator { item, .. } => (**item).clone(),
+            _ => UNKNOWN,
+        }));
+        if item.alts().is_empty() { UNKNOWN } else { item }
+    }
+
+    /// Writes to a variable, or to a place inside one. `rebinds`: this is an assignment, not a change in place.
+    pub fn store(&mut self, target: &Expr, value: Val, rebinds: bool) {
+        match &target.kind {
+            Kind::Name(name) => self.store_variable(name, value, rebinds),
+            Kind::Member(object, name) => {
+                let before = self.evaluate(object);
+                self.store_field(object, &before, name, value);
+            }
+            Kind::Index(object, key) => {
+                let (before, key) = (self.evaluate(object), self.evaluate(key));
+                self.notice_store(object, &key, &value);
+                let after = before.reshaped(|shape| self.with_entry(shape, &key, &value));
+                self.store_changed(object, &before, after);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn with_entry(&mut self, shape: &Shape, key: &Val, value: &Val) -> Shape {
+        match shape {
+            Shape::Record(map) if map.kind == RecordKind::Map => {
+                let mut map = (**map).clone();
+                map.put(key, value.clone());
+                self.notice_map(&map);
+                Shape::Record(Rc::new(map))
+            }
+            Shape::List(_) => extended(shape, &UNKNOWN),
+            other => other.clone(),
+        }
+    }
+
+    pub fn store_changed(&mut self, target: &Expr, before: &Val, after: Val) {
+        if before.shapes().any(|shape| matches!(shape, Shape::Record(_) | Shape::List(_) | Shape::Text(_))) {
+            self.store(target, after, false);
+        }
+    }
+
+    fn store_field(&mut self, object: &Expr, before: &Val, name: &Name, value: Val) {
+        let in_constructor = self.frame.definition.as_ref().is_some_and(|function| &*function.name == CONSTRUCTOR);
+        for shape in before.shapes().filter(|_| value.holds_code()) {
+            // Other methods see what this one stores, although they get their own copy of the object.
+            match shape {
+                Shape::Record(record) if !in_constructor && let RecordKind::Object(class) = record.kind => {
+                    self.classes[class].assigned.insert(name.clone(), value.clone());
+                }
+                Shape::Class(class) => drop(self.classes[*class].assigned.insert(name.clone(), value.clone())),
+                _ => {}
+            }
+        }
+        let after = before.reshaped(|shape| match shape {
+            Shape::Record(record) => Shape::Record(Rc::new(record.with(name, value.clone()))),
+            other => other.clone(),
+        });
+        self.store_changed(object, before, after);
+    }
+
+    fn store_variable(&mut self, name: &Name, value: Val, rebinds: bool) {
+        match self.holder(name) {
+            Some(scope) if scope == self.frame.scope => {}
+            None if self.is_java() && self.frame.class.is_some_and(|class| self.has_field(class, name)) => {
+                let this = Expr { kind: Kind::Name("this".into()), at: self.frame.statement.at };
+                let before = Some(self.evaluate(&this)).filter(|this| this.record().is_some());
+                let before = before.or(self.frame.class.map(|class| Shape::Class(class).into())).unwrap_or(UNKNOWN);
+                return self.store_field(&this, &before, name, value);
+            }
+            // A change to an outer variable may or may not have happened, wherever that is read.
+            Some(scope) if !rebinds => {
+                let is_module = self.scopes[scope].parent.is_none();
+                if let Some(outer) =
+                    self.scopes[scope].variables.get_mut(name).filter(|_| !is_module || value.holds_code())
+                {
+                    *outer = if is_module { value } else { outer.or(&value) };
+                }
+                return;
+            }
+            _ => {}
+        }
+        self.variables().insert(name.clone(), value);
+    }
+}

@@ -1,0 +1,73 @@
+//! Tools that Spring AI, Quarkus and Solon find by their annotations.
+
+use super::{Calling, Registration};
+use crate::contract::{Layer, Sdk};
+use crate::flow::machine::Machine;
+use crate::flow::value::{Shape, Site, UnitId, Val};
+use crate::source::ir::{Expr, Kind, Name};
+
+/// The annotation's simple name, the start of its package, and what it stands for.
+const ANNOTATIONS: &[(&str, &str, Sdk, Layer)] = &[
+    ("McpTool", "org.spring", Sdk::SpringAi, Layer::HighLevel),
+    ("Tool", "org.springframework.ai.tool", Sdk::SpringAi, Layer::ToolCallback),
+    ("Tool", "io.quarkiverse.mcp", Sdk::Quarkus, Layer::HighLevel),
+    ("ToolMapping", "org.noear.solon", Sdk::Solon, Layer::HighLevel),
+];
+
+fn attribute<'a>(annotation: &'a Expr, name: &str) -> Option<&'a Expr> {
+    let Kind::Call(_, attributes) = &annotation.kind else { return None };
+    attributes.iter().find(|own| own.name.as_deref() == Some(name)).map(|own| &own.value)
+}
+
+impl Machine<'_> {
+    pub(super) fn register_annotated(&mut self, entries: &[UnitId]) {
+        for method in self.defined.clone().into_iter().filter(|_| self.is_java()).collect::<Vec<_>>() {
+            let (function, site) = (&method.function, self.function_site(&method));
+            let Some(class) = method.class.filter(|_| entries.contains(&site.unit)) else { continue };
+            for annotation in &function.decorators {
+                let Some((sdk, layer)) = self.framework(annotation, site) else { continue };
+                let owner = self.classes[class].definition.clone();
+                // Solon's annotation also serves chat models.
+                if sdk == Sdk::Solon && !owner.decorators.iter().any(|mark| mark.is_named("McpServerEndpoint")) {
+                    continue;
+                }
+                let (name, output_schema, server) = self.within(method.scope, |machine| {
+                    let mut value = |name: &str| attribute(annotation, name).map(|value| machine.evaluate(value));
+                    let name =
+                        value("name").and_then(|name| name.literal().filter(|name| !name.is_empty()).map(Name::from));
+                    let output_schema =
+                        value("generateOutputSchema").or(value("structuredContent")).and_then(|flag| flag.truth());
+                    (name, output_schema, machine.new_server(Some(sdk), false, true))
+                });
+                let handler = Val::from(Shape::Function(method.clone()));
+                self.register(Registration {
+                    name: name.or(Some(function.name.clone())),
+                    output_schema,
+                    wraps_errors: function
+                        .decorators
+                        .iter()
+                        .chain(&owner.decorators)
+                        .any(|mark| mark.is_named("WrapBusinessError")),
+                    ..Registration::new(&handler, server, layer, Calling::Direct, Site { at: annotation.at, ..site })
+                });
+            }
+        }
+    }
+
+    /// Several libraries have a `@Tool`, so the imports decide.
+    fn framework(&self, annotation: &Expr, method: Site) -> Option<(Sdk, Layer)> {
+        let text = &self.units.all[method.unit].file.text;
+        let spelt = self.units.text(Site { at: annotation.at, ..method });
+        let imports = |name: &str, package: &str| {
+            let mut paths = text
+                .lines()
+                .filter_map(|line| line.trim().strip_prefix("import "))
+                .filter(|path| path.starts_with(package));
+            spelt[1..].starts_with(package)
+                || paths.any(|path| path.ends_with(&format!(".{name};")) || path.ends_with(".*;"))
+        };
+        let mut known =
+            ANNOTATIONS.iter().filter(|(name, package, ..)| annotation.is_named(name) && imports(name, package));
+        known.next().map(|(_, _, sdk, layer)| (*sdk, *layer))
+    }
+}

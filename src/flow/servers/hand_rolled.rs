@@ -1,0 +1,83 @@
+//! Servers that speak JSON-RPC without an SDK.
+
+use super::{Calling, Registration};
+use crate::contract::{Layer, Sdk};
+use crate::flow::machine::Machine;
+use crate::flow::value::{Arguments, Record, RecordKind, Shape, UnitId, Val};
+use crate::source::ir::{Block, Expr, Kind, Step};
+
+const METHOD: &str = "tools/call";
+
+impl Machine<'_> {
+    /// Registers each function that tests whether a request's method is `tools/call`.
+    pub(super) fn register_dispatchers(&mut self, entries: &[UnitId]) {
+        if self.registry.registrations.iter().any(|known| known.layer != Layer::JsonRpc) {
+            // Beside an SDK, such a test is in a proxy or a middleware.
+            let with_sdk: Vec<UnitId> = self.registry.registrations.iter().map(|known| known.site.unit).collect();
+            return self.register_dispatchers_in(
+                &entries.iter().copied().filter(|unit| !with_sdk.contains(unit)).collect::<Vec<_>>(),
+            );
+        }
+        self.register_dispatchers_in(entries);
+    }
+
+    fn register_dispatchers_in(&mut self, entries: &[UnitId]) {
+        for closure in self.defined.clone() {
+            let site = self.function_site(&closure);
+            if entries.contains(&site.unit)
+                && self.units.all[site.unit].file.text.contains(METHOD)
+                && self.within(closure.scope, |machine| machine.dispatches(&closure.function.body))
+            {
+                self.register_raw(&Shape::Function(closure).into());
+            }
+        }
+    }
+
+    fn dispatches(&mut self, block: &Block) -> bool {
+        block.iter().any(|statement| match &statement.step {
+            Step::If { arms, .. } if arms.iter().any(|(test, _)| self.names_method(test)) => true,
+            Step::Return(Some(value)) | Step::Assign { value: Some(value), .. } => match &value.kind {
+                Kind::Call(callee, _) if let Kind::Lambda(switch) = &callee.kind => self.dispatches(&switch.body),
+                _ => false,
+            },
+            step => step.blocks().into_iter().any(|inner| self.dispatches(inner)),
+        })
+    }
+
+    fn names_method(&mut self, test: &Expr) -> bool {
+        let mut found = false;
+        test.visit(&mut |part| {
+            let is_constant =
+                part.last_name().is_some_and(|name| name.contains("CALL")) && !matches!(part.kind, Kind::Call(..));
+            found |=
+                (is_constant || matches!(part.kind, Kind::Text(_))) && self.evaluate(part).literal() == Some(METHOD);
+        });
+        found
+    }
+
+    fn register_raw(&mut self, handler: &Val) {
+        let Some(site) = handler.closure().map(|own| self.function_site(own)) else { return };
+        let server = self.new_server(Some(Sdk::HandRolled), false, false);
+        self.register(Registration::new(handler, server, Layer::JsonRpc, Calling::Raw, site));
+    }
+
+    /// A map may describe a tool, or route the methods.
+    pub fn notice_map(&mut self, map: &Record) {
+        if !self.registry.is_open {
+            return;
+        }
+        if map.get("name").is_some() && map.get("inputSchema").is_some() {
+            self.define_tool(map.clone());
+        }
+        if let Some(handler) = map.get(METHOD) {
+            self.register_raw(handler);
+        }
+    }
+
+    /// A response that is handed to a library is on its way out.
+    pub fn notice_sent(&mut self, arguments: &Arguments) {
+        let Some(responses) = self.request.as_mut().and_then(|request| request.responses.as_mut()) else { return };
+        let is_response = |shape: &Shape| matches!(shape, Shape::Record(own) if matches!(own.kind, RecordKind::Map | RecordKind::Object(_)) && own.get("result").is_some() && own.get("id").is_some());
+        responses.extend(arguments.values().filter(|value| value.shapes().any(is_response)).cloned());
+    }
+}

@@ -1,0 +1,100 @@
+//! The ways to register a tool with the Java SDK.
+
+use super::{Calling, Registration};
+use crate::contract::{Layer, Sdk};
+use crate::flow::machine::Machine;
+use crate::flow::value::{Arguments, Record, RecordKind, Shape, Site, Val};
+use crate::source::ir::{Extent, Name};
+
+const HANDLER_FIELDS: [&str; 2] = ["callHandler", "call"];
+
+fn is_specification(class: &str) -> bool {
+    class.ends_with("ToolSpecification") && class != "ToolSpecification" || class.ends_with("ToolRegistration")
+}
+
+impl Machine<'_> {
+    pub fn java_server_call(&mut self, owner: &str, name: &str, arguments: &Arguments, at: Extent) -> Option<Val> {
+        let (site, all) = (self.site(at), &arguments.positional);
+        let definition = |names: &[&str]| {
+            let fields = names.iter().map(|name| Name::from(*name)).zip(all.iter().cloned()).collect();
+            Record::new(RecordKind::Definition(site), fields)
+        };
+        Some(match (owner, name) {
+            (_, "Tool") if all.len() > 3 => {
+                definition(&["name", "title", "description", "inputSchema", "outputSchema"]).into()
+            }
+            (_, "Tool") => definition(&["name", "description", "inputSchema"]).into(),
+            ("Tool", "builder") if all.len() == 3 => definition(&["name", "mapper", "inputSchema"]).into(),
+            ("Tool", "builder") => definition(&["name", "inputSchema"]).into(),
+            (_, "builder") if is_specification(owner) => {
+                Record::new(RecordKind::Specification { is_async: owner.starts_with("Async") }, Vec::new()).into()
+            }
+            _ if is_specification(name) => {
+                let handler = all.iter().skip(1).rfind(|value| !matches!(value.only(), Some(Shape::Null)))?;
+                let fields = [("tool", arguments.at(0)), ("call", handler.clone()), ("callHandler", handler.clone())];
+                let kind = RecordKind::Specification { is_async: name.starts_with("Async") };
+                self.built(Record::new(kind, fields.map(|(name, value)| (name.into(), value)).into()))
+            }
+            _ if name.starts_with("StdioServerTransport") => self.serve(None, true),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn java_server_method(
+        &mut self,
+        receiver: &Val,
+        name: &Name,
+        arguments: &Arguments,
+        at: Extent,
+    ) -> Option<Val> {
+        let [tool, handler] = &arguments.positional[..] else { return None };
+        if !matches!(&**name, "tool" | "toolCall" | "addTool")
+            || handler.closure().is_none()
+            || !self.file().text.contains("modelcontextprotocol")
+        {
+            return None;
+        }
+        let is_async = receiver
+            .shapes()
+            .any(|shape| matches!(shape, Shape::Foreign(path) if path.to_lowercase().contains("async")));
+        self.register_java(tool, handler, is_async, self.site(at));
+        Some(receiver.clone())
+    }
+
+    /// What a builder builds.
+    pub fn built(&mut self, record: Record) -> Val {
+        if let RecordKind::Specification { is_async } = record.kind
+            && let (Some(tool), Some(handler)) =
+                (record.get("tool"), HANDLER_FIELDS.iter().find_map(|name| record.get(name)))
+        {
+            self.register_java(tool, handler, is_async, self.frame.statement);
+        }
+        record.into()
+    }
+
+    /// Code that takes the handler out of a specification wraps it in another.
+    pub fn notice_read(&mut self, record: &Record, field: &str) {
+        if matches!(record.kind, RecordKind::Specification { .. })
+            && HANDLER_FIELDS.contains(&field)
+            && self.registry.is_open
+        {
+            let handler = record.get(field).and_then(Val::closure).map(|handler| self.function_site(handler));
+            self.registry.wrapped.extend(handler);
+        }
+    }
+
+    fn register_java(&mut self, tool: &Val, handler: &Val, is_async: bool, site: Site) {
+        let server = self.new_server(Some(Sdk::JavaSdk), false, true);
+        let layer = if is_async { Layer::Async } else { Layer::LowLevel };
+        let tools = tool.shapes().filter_map(|shape| if let Shape::Record(tool) = shape { Some(tool) } else { None });
+        let definitions: Vec<_> = tools.flat_map(|tool| self.definitions_of(tool)).collect();
+        let plain = Registration::new(handler, server, layer, Calling::Direct, site);
+        if definitions.is_empty() {
+            self.register(plain.clone());
+        }
+        for definition in definitions {
+            let (name, output_schema) = (Some(definition.name.clone()), Some(definition.has_output_schema));
+            self.register(Registration { name, output_schema, definition: Some(definition), ..plain.clone() });
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Finds a package's servers and tools by running its start-up code.
+
+mod annotations;
+mod hand_rolled;
+mod java;
+mod python;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::graph::Serve;
+use super::machine::Machine;
+use super::value::{Arguments, Closure, Record, RecordKind, ServerId, Shape, Site, UNKNOWN, UnitId, Val};
+use crate::contract::{Layer, Sdk};
+use crate::source::Language;
+use crate::source::ir::{Expr, Extent, Name};
+
+/// A file with one of these may register tools or start a server, and so may a function.
+const PYTHON_MARKS: &[&str] = &[
+    ".tool(",
+    ".tool\n",
+    ".tool\r",
+    ".tool ",
+    "@tool",
+    "add_tool",
+    "call_tool",
+    "list_tools",
+    "tools/call",
+    "stdio_server",
+    "FastMCP(",
+    "FastMCP[",
+    "MCPServer(",
+    "MCPServer[",
+    "CallToolRequest",
+    "inputSchema",
+];
+const JAVA_MARKS: &[&str] = &[
+    "@Tool",
+    "@McpTool",
+    "ToolSpecification",
+    "ToolRegistration",
+    ".toolCall(",
+    ".tool(",
+    ".addTool(",
+    "tools/call",
+    "McpServer.",
+    "inputSchema",
+];
+
+pub fn may_register(language: Language, text: &str) -> bool {
+    let marks = if language == Language::Python { PYTHON_MARKS } else { JAVA_MARKS };
+    marks.iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+}
+
+/// Whether the text may start a server that it got from elsewhere.
+pub fn may_serve(text: &str) -> bool {
+    ["mcp.run", "server.run", "app.run"].iter().any(|mark| text.contains(mark))
+}
+
+pub struct Server {
+    /// Unknown for a parameter whose callers were not found.
+    pub sdk: Option<Sdk>,
+    pub masks_errors: bool,
+    /// The file that makes it, whose imports suit its SDK's version.
+    pub unit: Option<UnitId>,
+}
+
+/// How the SDK calls a handler.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Calling {
+    /// For one tool, with that tool's arguments.
+    Direct,
+    /// For every tool, as `(name, arguments)`.
+    WithName,
+    /// For every tool, with a request.
+    WithRequest,
+    /// For every JSON-RPC method.
+    Raw,
+}
+
+#[derive(Clone)]
+pub struct Registration {
+    /// `None` for a router, and for a name that is made at run time.
+    pub name: Option<Name>,
+    pub handler: Val,
+    pub server: ServerId,
+    pub layer: Layer,
+    pub calling: Calling,
+    /// The expression that registers it.
+    pub site: Site,
+    pub definition: Option<Definition>,
+    pub output_schema: Option<bool>,
+    pub wraps_errors: bool,
+}
+
+/// A tool's entry in a tool list.
+#[derive(Clone)]
+pub struct Definition {
+    pub name: Name,
+    pub site: Site,
+    pub has_output_schema: bool,
+    /// Its input schema, in a form that is only good for comparing.
+    pub inputs: String,
+}
+
+#[derive(Default)]
+pub struct Registry {
+    /// Start-up code is running, not a tool.
+    pub is_open: bool,
+    pub servers: Vec<Server>,
+    pub registrations: Vec<Registration>,
+    pub definitions: Vec<Definition>,
+    /// Registrations whose handler or name could not be followed.
+    pub unresolved: Vec<Site>,
+    tool_lists: Vec<Rc<Closure>>,
+    /// Java handlers that another handler wraps.
+    wrapped: FxHashSet<Site>,
+}
+
+impl Registration {
+    pub fn new(handler: &Val, server: ServerId, layer: Layer, calling: Calling, site: Site) -> Self {
+        let handler = handler.clone();
+        Self {
+            name: None,
+            handler,
+            server,
+            layer,
+            calling,
+            site,
+            definition: None,
+            output_schema: None,
+            wraps_errors: false,
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub fn discover(&mut self, entries: &[UnitId]) {
+        self.registry.is_open = true;
+        for unit in entries {
+            self.module_scope(*unit);
+        }
+        self.run_scripts(entries);
+        // What `main` passes on is known only if it runs first.
+        self.run_unreached(entries, |name, text| name == "main" || may_serve(text));
+        let language = self.language;
+        self.run_unreached(entries, |_, text| may_register(language, text));
+        for list in std::mem::take(&mut self.registry.tool_lists) {
+            self.enter_function(&list, &Arguments::unknown());
+        }
+        self.register_annotated(entries);
+        self.register_dispatchers(entries);
+        self.settle_registrations();
+        self.registry.is_open = false;
+    }
+
+    fn run_unreached(&mut self, entries: &[UnitId], wanted: impl Fn(&str, &str) -> bool) {
+        let mut next = 0;
+        while let Some(closure) = self.defined.get(next).cloned() {
+            next += 1;
+            let (site, function) = (self.function_site(&closure), &closure.function);
+            let body = Site { at: Extent { start: function.parameters_at.end, ..site.at }, ..site };
+            let is_handler = || {
+                self.registry
+                    .registrations
+                    .iter()
+                    .any(|known| known.handler.closure().is_some_and(|own| own.unwrapped().function.at == site.at))
+            };
+            if entries.contains(&site.unit)
+                && !self.graph.functions.contains_key(&site)
+                && wanted(&function.name, self.units.text(body))
+                && !is_handler()
+            {
+                self.enter_function(&closure, &Arguments::unknown());
+            }
+        }
+    }
+
+    /// Start-up code may run more than once here, with more or less known each time.
+    fn settle_registrations(&mut self) {
+        let all = std::mem::take(&mut self.registry.registrations);
+        let resolved: FxHashSet<Site> =
+            all.iter().filter(|one| one.name.is_some() || one.calling != Calling::Direct).map(|one| one.site).collect();
+        let mut seen = FxHashSet::default();
+        for one in all {
+            let Some(handler) = one.handler.closure().map(|own| self.function_site(own.unwrapped())) else { continue };
+            let is_vague = one.name.is_none() && one.calling == Calling::Direct;
+            if is_vague {
+                self.registry.unresolved.push(one.site);
+            }
+            if !(is_vague && resolved.contains(&one.site))
+                && !self.registry.wrapped.contains(&handler)
+                && seen.insert((handler, one.name.clone()))
+            {
+                self.registry.registrations.push(one);
+            }
+        }
+        self.registry.unresolved.retain(|site| !resolved.contains(site));
+    }
+
+    fn new_server(&mut self, sdk: Option<Sdk>, masks_errors: bool, is_made_here: bool) -> ServerId {
+        let unit = is_made_here.then_some(self.frame.function.unit);
+        self.registry.servers.push(Server { sdk, masks_errors, unit });
+        self.registry.servers.len() - 1
+    }
+
+    fn register(&mut self, registration: Registration) {
+        match registration.handler.closure() {
+            Some(_) => self.registry.registrations.push(registration),
+            None => self.registry.unresolved.push(registration.site),
+        }
+    }
+
+    pub fn serve(&mut self, server: Option<ServerId>, on_stdio: bool) -> Val {
+        self.graph.serves.push(Serve { function: self.frame.function, server, on_stdio });
+        UNKNOWN
+    }
+
+    pub fn server_method(
+        &mut self,
+        object: &Expr,
+        receiver: &Val,
+        name: &Name,
+        arguments: &Arguments,
+        at: Extent,
+    ) -> Option<Val> {
+        match self.language {
+            Language::Python => self.python_server_method(object, receiver, name, arguments, at),
+            Language::Java => self.java_server_method(receiver, name, arguments, at),
+        }
+    }
+
+    /// Notes an SDK's `Tool`, or a map that stands for one.
+    pub fn define_tool(&mut self, tool: Record) -> Val {
+        for definition in self.definitions_of(&tool) {
+            if !self
+                .registry
+                .definitions
+                .iter()
+                .any(|known| known.name == definition.name && known.site == definition.site)
+            {
+                self.registry.definitions.push(definition);
+            }
+        }
+        tool.into()
+    }
+
+    fn definitions_of(&self, tool: &Record) -> Vec<Definition> {
+        let field = |names: [&str; 2]| {
+            names.iter().find_map(|name| tool.get(name)).filter(|value| value.truth() != Some(false))
+        };
+        let own = if let RecordKind::Definition(site) = tool.kind { Some(site) } else { None };
+        let definition = |shape: &Shape| {
+            let Shape::Text(name) = shape else { return None };
+            // A prefix from the environment is usually empty.
+            let known = name.literal().map(Name::from).or_else(|| name.known_ending().map(Name::from))?;
+            let is_within =
+                |site: &Site| name.site.is_none_or(|name| name.unit == site.unit && site.at.contains(name.at));
+            Some(Definition {
+                name: known,
+                site: own
+                    .filter(|site| {
+                        is_within(site)
+                            || self.is_java()
+                            || tool.get("name").is_some_and(|name| name.alts().len() == 1)
+                                && self.frame.function.at == Extent::default()
+                    })
+                    .or(name.site)
+                    .or(own)?,
+                has_output_schema: field(["outputSchema", "output_schema"]).is_some(),
+                inputs: field(["inputSchema", "input_schema"])
+                    .map(|schema| super::judge::fingerprint(self, schema))
+                    .unwrap_or_default(),
+            })
+        };
+        tool.get("name").into_iter().flat_map(Val::shapes).filter_map(definition).collect()
+    }
+}

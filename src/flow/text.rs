@@ -1,0 +1,177 @@
+//! Text that is partly known.
+
+use std::rc::Rc;
+
+use super::value::{RecordKind, Shape, Site, Val};
+use crate::outcome::HOLE;
+
+/// The opening of a text is all that gets judged or shown.
+const MAX_BYTES: usize = 600;
+const MAX_PARTS: usize = 12;
+
+#[derive(Debug, Clone, Default)]
+pub struct Text {
+    pub parts: Vec<Part>,
+    /// It quotes a caught exception.
+    pub has_cause: bool,
+    /// Where it stands, if it is one literal.
+    pub site: Option<Site>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Part {
+    /// May hold `HOLE`s.
+    Literal(String),
+    /// A value that depends on the path taken.
+    Varying(Val),
+    Json(Val),
+}
+
+impl From<Text> for Val {
+    fn from(text: Text) -> Self {
+        Shape::Text(Rc::new(text)).into()
+    }
+}
+
+impl Text {
+    pub fn of(literal: &str) -> Self {
+        let mut text = Self::default();
+        text.push_str(literal);
+        text
+    }
+
+    pub fn unknown() -> Self {
+        Self { parts: vec![Part::Literal(HOLE.into())], ..Self::default() }
+    }
+
+    pub fn json(value: Val) -> Self {
+        Self { parts: vec![Part::Json(value)], ..Self::default() }
+    }
+
+    pub fn joined<'a>(values: impl IntoIterator<Item = &'a Val>) -> Self {
+        let mut text = Self::default();
+        values.into_iter().for_each(|value| text.push(value));
+        text
+    }
+
+    /// Fills the placeholders of a `%s` or `{}` template, in order.
+    pub fn filled(template: &Text, mark: char, values: &[Val]) -> Self {
+        let Some(template) = template.literal() else { return Self::unknown() };
+        let (mut text, mut values, mut pieces) = (Self::default(), values.iter(), template.split(mark));
+        text.push_str(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            let end = piece.find(|c: char| if mark == '{' { c == '}' } else { c.is_ascii_alphabetic() });
+            match (piece.starts_with('n') && mark == '%', end) {
+                (true, _) => text.push_str("\n"),
+                (_, Some(_)) => text.push(values.next().unwrap_or(&super::value::UNKNOWN)),
+                _ => {}
+            }
+            text.push_str(&piece[end.map_or(0, |end| end + 1)..]);
+        }
+        text
+    }
+
+    pub fn literal(&self) -> Option<&str> {
+        match &self.parts[..] {
+            [] => Some(""),
+            [Part::Literal(text)] if !text.contains(HOLE) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// What it is known to start with.
+    pub fn prefix(&self) -> &str {
+        match self.parts.first() {
+            Some(Part::Literal(text)) => text.split(HOLE).next().unwrap_or_default(),
+            Some(Part::Json(value)) if value.record().is_some() => "{",
+            _ => "",
+        }
+    }
+
+    pub fn is_empty(&self) -> Option<bool> {
+        let shows = |part: &Part| match part {
+            Part::Literal(text) => text.chars().any(|c| c != HOLE),
+            Part::Varying(_) => false,
+            Part::Json(_) => true,
+        };
+        if self.parts.is_empty() { Some(true) } else { self.parts.iter().any(shows).then_some(false) }
+    }
+
+    pub fn mentions(&self, words: &str) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Literal(text) if text.contains(words)))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Val> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Literal(_) => None,
+            Part::Varying(value) | Part::Json(value) => Some(value),
+        })
+    }
+
+    pub fn push_str(&mut self, more: &str) {
+        self.site = None;
+        if more.is_empty() {
+            return;
+        }
+        if !matches!(self.parts.last(), Some(Part::Literal(_))) {
+            self.parts.push(Part::Literal(String::new()));
+        }
+        if let Some(Part::Literal(text)) = self.parts.last_mut() {
+            let fits = more.floor_char_boundary(MAX_BYTES.saturating_sub(text.len()));
+            text.push_str(&more[..fits]);
+            if fits < more.len() && !text.ends_with(HOLE) {
+                text.push(HOLE);
+            }
+        }
+    }
+
+    pub fn push_hole(&mut self) {
+        self.push_str(HOLE.encode_utf8(&mut [0; 4]));
+    }
+
+    fn push_part(&mut self, part: Part) {
+        match part {
+            Part::Literal(text) => self.push_str(&text),
+            _ if self.parts.len() >= MAX_PARTS => self.push_hole(),
+            other => self.parts.push(other),
+        }
+    }
+
+    /// Appends the value as `str()` would show it.
+    pub fn push(&mut self, value: &Val) {
+        self.site = None;
+        let Val::One(alt) = value else {
+            self.has_cause |= value.shapes().any(|shape| matches!(shape, Shape::Cause));
+            let worded = value.shapes().any(|shape| matches!(shape, Shape::Text(_) | Shape::Record(_)));
+            return if worded { self.push_part(Part::Varying(value.clone())) } else { self.push_hole() };
+        };
+        match &alt.shape {
+            Shape::Text(text) => {
+                self.has_cause |= text.has_cause;
+                text.parts.iter().for_each(|part| self.push_part(part.clone()));
+            }
+            Shape::Record(record) if record.kind == RecordKind::Map => self.push_part(Part::Json(value.clone())),
+            other => {
+                self.has_cause |= matches!(other, Shape::Cause);
+                self.push_hole();
+            }
+        }
+    }
+
+    /// The text that covers both: what they start with, then anything.
+    pub fn merged(&self, other: &Text) -> Text {
+        let (mine, theirs) = (self.prefix(), other.prefix());
+        let shared: String = mine.chars().zip(theirs.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
+        let mut text = Self::of(&shared);
+        text.push_hole();
+        text
+    }
+}
+
+impl Text {
+    /// The known rest of a text whose start is not known.
+    pub fn known_ending(&self) -> Option<&str> {
+        let [.., Part::Literal(last)] = &self.parts[..] else { return None };
+        Some(last.trim_start_matches(HOLE)).filter(|rest| !rest.is_empty() && !rest.contains(HOLE))
+    }
+}

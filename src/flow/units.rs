@@ -1,0 +1,178 @@
+//! Finds, reads and lowers a package's files as they are needed.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::value::{ScopeId, Site, UnitId};
+use crate::edit::Changes;
+use crate::finding::Location;
+use crate::source::ir::Module;
+use crate::source::{SourceFile, Span, lower, walk};
+
+/// Folders above a file in which an import may start.
+const MAX_ROOT_DISTANCE: usize = 12;
+/// A project's folder of such a name does not hide the library.
+const LIBRARIES: &[&str] =
+    &["mcp", "fastmcp", "json", "logging", "sys", "os", "typing", "types", "asyncio", "functools"];
+
+/// The files in scope, by absolute path.
+pub struct Sources<'a> {
+    pub files: FxHashMap<PathBuf, Arc<SourceFile>>,
+    pub overlay: &'a Changes,
+    pub working_folder: PathBuf,
+}
+
+impl Sources<'_> {
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        let mut absolute = PathBuf::new();
+        for component in self.working_folder.join(path).components() {
+            match component {
+                Component::ParentDir => drop(absolute.pop()),
+                other => absolute.push(other),
+            }
+        }
+        absolute
+    }
+}
+
+pub struct Unit {
+    pub file: Arc<SourceFile>,
+    pub path: PathBuf,
+    pub module: Arc<Module>,
+    /// Set once its top level has begun to run.
+    pub scope: Option<ScopeId>,
+}
+
+pub struct Units<'a> {
+    pub sources: &'a Sources<'a>,
+    /// Imports are not followed out of this folder, except within the file's own package.
+    root: PathBuf,
+    pub all: Vec<Unit>,
+    pub notes: Vec<String>,
+    by_path: FxHashMap<PathBuf, Option<UnitId>>,
+    listings: FxHashMap<PathBuf, FxHashSet<OsString>>,
+    packages: FxHashMap<(UnitId, Box<str>), Option<Rc<Path>>>,
+}
+
+impl<'a> Units<'a> {
+    pub fn new(sources: &'a Sources<'a>, root: PathBuf) -> Self {
+        let (by_path, listings, packages) = Default::default();
+        Self { sources, root, all: Vec::new(), notes: Vec::new(), by_path, listings, packages }
+    }
+
+    pub fn add(&mut self, file: Arc<SourceFile>, module: Module) -> UnitId {
+        if let Some(offset) = module.error_at {
+            let place = format!("{}:{}", file.path.display(), file.lines.line(offset));
+            self.notes.push(format!("{place} does not parse; the rest of the file was read"));
+        }
+        if module.too_deep {
+            let (path, limit) = (file.path.display(), lower::MAX_NESTING);
+            self.notes.push(format!("{path} nests deeper than the limit of {limit} levels; that code was skipped"));
+        }
+        let path = self.sources.absolute(&file.path);
+        self.by_path.insert(path.clone(), Some(self.all.len()));
+        self.all.push(Unit { file, path, module: Arc::new(module), scope: None });
+        self.all.len() - 1
+    }
+
+    pub fn is_loaded(&self, path: &Path) -> bool {
+        self.by_path.contains_key(path)
+    }
+
+    pub fn load(&mut self, path: &Path) -> Option<UnitId> {
+        if let Some(known) = self.by_path.get(path) {
+            return *known;
+        }
+        self.by_path.insert(path.to_owned(), None);
+        let file = self.read(path)?;
+        let module = lower::lower(&file, &file.parse());
+        Some(self.add(file, module))
+    }
+
+    pub fn read(&mut self, path: &Path) -> Option<Arc<SourceFile>> {
+        if let Some(file) = self.sources.files.get(path) {
+            return Some(file.clone());
+        }
+        if !self.exists(path) {
+            return None;
+        }
+        let shown = path.strip_prefix(&self.sources.working_folder).unwrap_or(path);
+        let file = walk::read(shown, self.sources.overlay);
+        file.map_err(|error| self.notes.push(format!("{error}; it was skipped"))).ok().map(Arc::new)
+    }
+
+    pub fn exists(&mut self, path: &Path) -> bool {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        if !self.listings.contains_key(folder) {
+            let names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            self.listings.insert(folder.to_owned(), names.collect());
+        }
+        self.listings[folder].contains(name) || self.sources.files.contains_key(path)
+    }
+
+    /// The file of the Python module at `stem`.
+    pub fn module_file(&mut self, stem: &Path) -> Option<PathBuf> {
+        [stem.join("__init__.py"), stem.with_added_extension("py")].into_iter().find(|path| self.exists(path))
+    }
+
+    pub fn is_module(&mut self, stem: &Path) -> bool {
+        self.exists(&stem.with_added_extension("py")) || self.exists(stem)
+    }
+
+    /// The project's top-level Python package or module called `name`, as seen from `unit`.
+    pub fn package(&mut self, unit: UnitId, name: &str) -> Option<Rc<Path>> {
+        if LIBRARIES.contains(&name) {
+            return None;
+        }
+        if let Some(known) = self.packages.get(&(unit, name.into())) {
+            return known.clone();
+        }
+        let file = self.all[unit].path.clone();
+        let folders = || file.ancestors().skip(1).take(MAX_ROOT_DISTANCE);
+        let inside: Vec<&Path> = folders().filter(|folder| folder.starts_with(&self.root)).collect();
+        let own = folders().filter(|folder| folder.ends_with(name)).last().map(Path::to_owned);
+        let beside = inside.iter().flat_map(|folder| [folder.join(name), folder.join("src").join(name)]);
+        let is_other_file = |stem: &PathBuf| stem.with_added_extension("py") != file;
+        let found = beside.filter(is_other_file).find(|stem| self.module_file(stem).is_some()).or(own);
+        let found = found.or_else(|| inside.iter().map(|folder| folder.join(name)).find(|stem| self.exists(stem)));
+        let found: Option<Rc<Path>> = found.map(Rc::from);
+        self.packages.insert((unit, name.into()), found.clone());
+        found
+    }
+
+    /// The file of the Java class with this dotted name, as seen from `unit`.
+    pub fn java_class(&mut self, unit: UnitId, dotted: &str) -> Option<UnitId> {
+        if ["java.", "javax.", "jakarta.", "io.modelcontextprotocol."].iter().any(|known| dotted.starts_with(known)) {
+            return None;
+        }
+        let (file, relative) = (self.all[unit].path.clone(), PathBuf::from(dotted.replace('.', "/") + ".java"));
+        let distance = if dotted.contains('.') { MAX_ROOT_DISTANCE } else { 1 };
+        let near =
+            file.ancestors().skip(1).take(distance).map(|folder| folder.join(&relative)).find(|path| self.exists(path));
+        let elsewhere =
+            || self.sources.files.keys().filter(|path| distance > 1 && path.ends_with(&relative)).min().cloned();
+        let path = near.or_else(elsewhere)?;
+        self.load(&path)
+    }
+
+    pub fn text(&self, site: Site) -> &str {
+        self.all[site.unit].file.text.get(site.at.range()).unwrap_or_default()
+    }
+
+    pub fn location(&self, site: Site) -> Location {
+        self.all[site.unit].file.location(site.at.range())
+    }
+
+    pub fn span(&self, site: Site) -> Span {
+        Span { file: self.all[site.unit].file.path.clone(), range: site.at.range() }
+    }
+
+    pub fn place(&self, site: Site) -> String {
+        let file = &self.all[site.unit].file;
+        format!("{}:{}", file.path.display(), file.lines.line(site.at.start as usize))
+    }
+}

@@ -1,0 +1,402 @@
+//! What an expression may be at run time, and where each possibility was made.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::text::Text;
+use crate::source::ir::{Expr, Extent, Function, Name};
+
+pub type UnitId = usize;
+pub type ScopeId = usize;
+pub type ClassId = usize;
+pub type ServerId = usize;
+
+/// A statement, or a whole function. An empty extent stands for a module's top level.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub unit: UnitId,
+    pub at: Extent,
+}
+
+#[derive(Debug, Clone)]
+pub enum Val {
+    /// Every path gives this, so the statement that handles it last answers for it.
+    One(Alt),
+    /// The paths differ, so each possibility keeps its origin. With none, the expression never completes.
+    Many(Rc<[Alt]>),
+}
+
+/// One possibility.
+#[derive(Debug, Clone)]
+pub struct Alt {
+    pub shape: Shape,
+    pub origin: Option<Rc<Origin>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Origin {
+    pub site: Site,
+    pub function: Site,
+    pub context: Context,
+    /// One run of one block. Possibilities that share it come together.
+    pub branch: u32,
+    pub made_by: Maker,
+    /// The statement that had the value before.
+    pub earlier: Option<Rc<Origin>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    Assignment,
+    Return,
+    /// The function ends without a `return`.
+    FallingOff,
+}
+
+/// What the code around a statement says about how the call is going.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Context {
+    pub catch: Option<Catching>,
+    pub guard: Guard,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Catching {
+    Some,
+    Everything,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guard {
+    #[default]
+    None,
+    /// A look-up came back empty.
+    NothingFound,
+    /// An argument or a precondition is missing.
+    Unready,
+    /// A status, a flag or an error field says so.
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub enum Shape {
+    Unknown,
+    /// A caught exception, or something drawn from it.
+    Cause,
+    /// A key that this path never set.
+    Absent,
+    Null,
+    Bool(Option<bool>),
+    Number,
+    Text(Rc<Text>),
+    Bytes {
+        is_utf8: bool,
+    },
+    List(Rc<List>),
+    Tuple(Rc<[Val]>),
+    Record(Rc<Record>),
+    Function(Rc<Closure>),
+    Class(ClassId),
+    /// A Python module or package: its path with no extension.
+    Module(Rc<Path>),
+    /// An import that nothing has needed yet.
+    Import(Name),
+    /// A name from a library, with its dotted path.
+    External(Name),
+    /// What a call of that library name gave.
+    Foreign(Name),
+    /// An instance of a type that nothing has needed yet.
+    Declared(ScopeId, Rc<Expr>),
+    Server(ServerId),
+    Pending(Rc<Pending>),
+    Coroutine {
+        result: Rc<Val>,
+        from_wrapper: bool,
+    },
+    Generator {
+        item: Rc<Val>,
+        is_async: bool,
+    },
+    /// An empty `Mono` or `Optional`; a full one is its item.
+    NoItem,
+    /// A `Mono` or a future that fails.
+    Failed(Rc<Throw>),
+}
+
+#[derive(Debug, Clone)]
+pub struct List {
+    pub items: Vec<Val>,
+    pub length: Length,
+}
+
+/// Except for `Exact`, a list's items are samples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Length {
+    Exact,
+    NonEmpty,
+    /// One item per match, and nothing checks that there is one.
+    MayBeEmpty,
+    Unsure,
+}
+
+#[derive(Debug, Clone)]
+pub struct Record {
+    pub kind: RecordKind,
+    pub fields: Vec<(Name, Val)>,
+    /// It has no other fields.
+    pub exact: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum RecordKind {
+    Map,
+    Object(ClassId),
+    /// A content block, by its wire type.
+    Block(&'static str),
+    /// The SDK's result class, by name.
+    Result(Name),
+    /// By its class and that class's bases.
+    Exception(Rc<[Name]>),
+    /// The SDK's description of a tool, and the expression that makes it.
+    Definition(Site),
+    /// A definition with its handler, in Java.
+    Specification {
+        is_async: bool,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Closure {
+    pub function: Arc<Function>,
+    pub scope: ScopeId,
+    pub class: Option<ClassId>,
+    pub receiver: Option<Val>,
+    /// The function whose name and signature `functools.wraps` gave it.
+    pub wraps: Option<Rc<Closure>>,
+}
+
+/// A library call that waits for a function, or for more arguments.
+#[derive(Debug)]
+pub enum Pending {
+    Registration { server: ServerId, method: Name, arguments: Arguments, site: Site },
+    Wraps(Val),
+    Partial(Val, Arguments),
+}
+
+#[derive(Debug, Clone)]
+pub struct Throw {
+    pub lineage: Rc<[Name]>,
+    pub message: Option<Val>,
+    pub origin: Rc<Origin>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Arguments {
+    pub positional: Vec<Val>,
+    pub named: Vec<(Name, Val)>,
+    /// More may come from a spread.
+    pub open: bool,
+}
+
+pub const UNKNOWN: Val = Val::One(Alt { shape: Shape::Unknown, origin: None });
+
+impl From<Shape> for Val {
+    fn from(shape: Shape) -> Self {
+        Self::One(Alt { shape, origin: None })
+    }
+}
+
+impl From<Record> for Val {
+    fn from(record: Record) -> Self {
+        Shape::Record(record.into()).into()
+    }
+}
+
+impl Val {
+    pub fn never() -> Self {
+        Self::Many([].into())
+    }
+
+    pub fn list(items: Vec<Val>, length: Length) -> Self {
+        Shape::List(List { items, length }.into()).into()
+    }
+
+    pub fn alts(&self) -> &[Alt] {
+        match self {
+            Self::One(alt) => std::slice::from_ref(alt),
+            Self::Many(alts) => alts,
+        }
+    }
+
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.alts().iter().map(|alt| &alt.shape)
+    }
+
+    /// The shape, if there is just one.
+    pub fn only(&self) -> Option<&Shape> {
+        if let [alt] = self.alts() { Some(&alt.shape) } else { None }
+    }
+
+    pub fn record(&self) -> Option<&Rc<Record>> {
+        if let Shape::Record(record) = self.only()? { Some(record) } else { None }
+    }
+
+    pub fn closure(&self) -> Option<&Rc<Closure>> {
+        self.shapes().find_map(|shape| if let Shape::Function(closure) = shape { Some(closure) } else { None })
+    }
+
+    /// The text, if it is known in full.
+    pub fn literal(&self) -> Option<&str> {
+        self.only()?.literal()
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        let mut truths = self.shapes().map(Shape::truth);
+        let first = truths.next()??;
+        truths.all(|truth| truth == Some(first)).then_some(first)
+    }
+
+    /// Changes each shape and keeps its origin.
+    pub fn reshaped(&self, mut change: impl FnMut(&Shape) -> Shape) -> Val {
+        let mut one = |alt: &Alt| Alt { shape: change(&alt.shape), origin: alt.origin.clone() };
+        match self {
+            Self::One(alt) => Self::One(one(alt)),
+            Self::Many(alts) => Self::Many(alts.iter().map(one).collect()),
+        }
+    }
+
+    pub fn keeping(&self, keep: impl Fn(&Alt) -> bool) -> Val {
+        if self.alts().iter().all(&keep) {
+            return self.clone();
+        }
+        Self::Many(self.alts().iter().filter(|alt| keep(alt)).cloned().collect())
+    }
+
+    /// What is left to say of a variable that other code may change.
+    pub fn widened(&self) -> Val {
+        self.reshaped(|shape| match shape {
+            Shape::Null | Shape::Bool(_) => Shape::Unknown,
+            Shape::Text(text) if text.literal() == Some("") => Shape::Unknown,
+            Shape::List(list) if list.items.is_empty() => {
+                Shape::List(List { items: Vec::new(), length: Length::Unsure }.into())
+            }
+            Shape::Record(record) if record.kind == RecordKind::Map && record.exact => {
+                Shape::Record(Record { exact: false, ..(**record).clone() }.into())
+            }
+            other => other.clone(),
+        })
+    }
+
+    /// Whether it holds something that can be called, a few levels down at most.
+    pub fn holds_code(&self) -> bool {
+        self.holds(3, &|shape| match shape {
+            Shape::Record(record) => matches!(record.kind, RecordKind::Object(_)),
+            other => matches!(other, Shape::Function(_) | Shape::Server(_) | Shape::Pending(_) | Shape::Class(_)),
+        })
+    }
+
+    pub fn holds(&self, depth: usize, wanted: &impl Fn(&Shape) -> bool) -> bool {
+        self.shapes()
+            .any(|shape| wanted(shape) || (depth > 0 && shape.parts().any(|part| part.holds(depth - 1, wanted))))
+    }
+}
+
+impl Shape {
+    pub fn literal(&self) -> Option<&str> {
+        if let Self::Text(text) = self { text.literal() } else { None }
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Self::Null | Self::Absent => Some(false),
+            Self::Bool(truth) => *truth,
+            Self::Text(text) => text.is_empty().map(|empty| !empty),
+            Self::List(list) if list.length <= Length::NonEmpty => Some(!list.items.is_empty()),
+            Self::Tuple(items) => Some(!items.is_empty()),
+            Self::Record(record) if record.kind == RecordKind::Map => {
+                let always_set = |(_, value): &(Name, Val)| !value.shapes().any(|shape| matches!(shape, Self::Absent));
+                if record.fields.iter().any(always_set) {
+                    Some(true)
+                } else {
+                    (record.exact && record.fields.is_empty()).then_some(false)
+                }
+            }
+            Self::Record(_) | Self::Function(_) | Self::Class(_) | Self::Server(_) => Some(true),
+            _ => None,
+        }
+    }
+
+    /// The values directly inside.
+    pub fn parts(&self) -> Box<dyn Iterator<Item = &Val> + '_> {
+        match self {
+            Self::Text(text) => Box::new(text.values()),
+            Self::List(list) => Box::new(list.items.iter()),
+            Self::Tuple(items) => Box::new(items.iter()),
+            Self::Record(record) => Box::new(record.fields.iter().map(|(_, value)| value)),
+            Self::Coroutine { result: inner, .. } => Box::new(std::iter::once(&**inner)),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+}
+
+impl Record {
+    pub fn new(kind: RecordKind, fields: Vec<(Name, Val)>) -> Self {
+        Self { kind, fields, exact: true }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Val> {
+        self.fields.iter().find(|(own, _)| &**own == name).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, name: &str, value: Val) {
+        match self.fields.iter_mut().find(|(own, _)| &**own == name) {
+            Some(field) => field.1 = value,
+            None => self.fields.push((name.into(), value)),
+        }
+    }
+
+    pub fn with(&self, name: &str, value: Val) -> Self {
+        let mut record = self.clone();
+        record.set(name, value);
+        record
+    }
+}
+
+impl Closure {
+    /// The function that the SDK takes this one for.
+    pub fn unwrapped(&self) -> &Closure {
+        self.wraps.as_ref().map_or(self, |inner| inner.unwrapped())
+    }
+}
+
+impl Arguments {
+    pub fn of(positional: Vec<Val>) -> Self {
+        Self { positional, ..Self::default() }
+    }
+
+    /// Arguments of which nothing is known.
+    pub fn unknown() -> Self {
+        Self { open: true, ..Self::default() }
+    }
+
+    pub fn at(&self, position: usize) -> Val {
+        self.positional.get(position).cloned().unwrap_or(UNKNOWN)
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<&Val> {
+        self.named.iter().find(|(own, _)| &**own == name).map(|(_, value)| value)
+    }
+
+    pub fn get(&self, position: usize, name: &str) -> Option<&Val> {
+        self.keyword(name).or(self.positional.get(position))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Val> {
+        self.positional.iter().chain(self.named.iter().map(|(_, value)| value))
+    }
+
+    pub fn skipping(&self, count: usize) -> Self {
+        Self { positional: self.positional.iter().skip(count).cloned().collect(), ..self.clone() }
+    }
+}

@@ -1,0 +1,298 @@
+//! The one small tree that Python and Java are both lowered to.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub type Name = Arc<str>;
+pub type Block = Vec<Statement>;
+
+/// Bytes of the file's text.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Extent {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Extent {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, inner: Extent) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub kind: Kind,
+    pub at: Extent,
+}
+
+/// Types are expressions too: `List<String>` is an `Index`.
+#[derive(Debug, Clone)]
+pub enum Kind {
+    Null,
+    Bool(bool),
+    Number(Option<i64>),
+    Text(Name),
+    Bytes {
+        is_utf8: bool,
+    },
+    /// An f-string's parts.
+    Format(Vec<Expr>),
+    Name(Name),
+    Member(Box<Expr>, Name),
+    Index(Box<Expr>, Box<Expr>),
+    Call(Box<Expr>, Vec<Argument>),
+    /// Java's `new`, with the body of an anonymous class.
+    New(Box<Expr>, Vec<Argument>, Option<Arc<Class>>),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    /// An entry with no key is a `**spread`.
+    Map(Vec<(Option<Expr>, Expr)>),
+    Spread(Box<Expr>),
+    Comprehension(Box<Comprehension>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    Not(Box<Expr>),
+    /// The test, then the two values.
+    Choice(Box<[Expr; 3]>),
+    Await(Box<Expr>),
+    Yield(Box<Expr>),
+    /// An assignment used as a value.
+    Bind(Box<Expr>, Box<Expr>),
+    Lambda(Arc<Function>),
+    /// Anything else, with the parts that it evaluates.
+    Other(Vec<Expr>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Percent,
+    Bar,
+    And,
+    Or,
+    Equal,
+    In,
+    InstanceOf,
+    /// `<`, `>` and their kin.
+    Order,
+    Other,
+}
+
+#[derive(Debug, Clone)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Debug, Clone)]
+pub struct Comprehension {
+    pub key: Option<Expr>,
+    pub item: Expr,
+    /// Each loop's target and what it runs over.
+    pub loops: Vec<(Expr, Expr)>,
+    pub filter: Option<Expr>,
+    pub is_generator: bool,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub step: Step,
+    pub at: Extent,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Evaluate(Expr),
+    Assign {
+        target: Expr,
+        value: Option<Expr>,
+        declared: Option<Expr>,
+    },
+    Return(Option<Expr>),
+    Raise(Option<Expr>),
+    /// Also `match` and `switch`.
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Block,
+    },
+    Loop(Repeat, Block),
+    /// `break` or `continue`.
+    Leave {
+        breaks: bool,
+    },
+    Try {
+        body: Block,
+        catches: Vec<Catch>,
+        otherwise: Block,
+        finally: Block,
+    },
+    Define(Arc<Function>),
+    Class(Arc<Class>),
+    Import(Import),
+}
+
+#[derive(Debug)]
+pub enum Repeat {
+    Each(Expr, Expr),
+    While(Expr),
+    /// A `switch`, which `break` leaves.
+    Once,
+}
+
+#[derive(Debug)]
+pub struct Catch {
+    /// Empty for a bare `except`.
+    pub classes: Vec<Expr>,
+    pub name: Option<Name>,
+    pub body: Block,
+    pub at: Extent,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    /// The name that it binds, or `*`.
+    pub alias: Name,
+    /// The dotted path of what the alias stands for, with a relative import's leading dots.
+    pub path: Name,
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    /// Empty for a lambda.
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Expr>,
+    /// Decorators or annotations, outermost first.
+    pub decorators: Vec<Expr>,
+    pub body: Block,
+    pub is_async: bool,
+    pub is_generator: bool,
+    /// How many statements it holds, nested ones included.
+    pub size: u32,
+    /// The whole definition, decorators included.
+    pub at: Extent,
+    pub name_at: Extent,
+    pub parameters_at: Extent,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub gathers: Gathers,
+    pub declared: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gathers {
+    One,
+    Positionals,
+    Keywords,
+}
+
+#[derive(Debug, Default)]
+pub struct Class {
+    pub name: Name,
+    pub bases: Vec<Expr>,
+    pub decorators: Vec<Expr>,
+    /// Fields as assignments, methods and nested classes. A constructor is named `__init__`.
+    pub body: Block,
+    pub at: Extent,
+}
+
+pub const CONSTRUCTOR: &str = "__init__";
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub body: Block,
+    /// Where the first syntax error is.
+    pub error_at: Option<usize>,
+    /// Whether code was left out for being nested too deeply.
+    pub too_deep: bool,
+}
+
+impl Expr {
+    /// The last name of `a.b.c`, `a.b.c(…)` or `a.b.c[…]`.
+    pub fn last_name(&self) -> Option<&Name> {
+        match &self.kind {
+            Kind::Name(name) | Kind::Member(_, name) => Some(name),
+            Kind::Call(inner, _) | Kind::Index(inner, _) => inner.last_name(),
+            _ => None,
+        }
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.last_name().is_some_and(|own| &**own == name)
+    }
+
+    /// Visits this expression and its parts, but not the bodies of lambdas.
+    pub fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
+        see(self);
+        match &self.kind {
+            Kind::Format(parts) | Kind::List(parts) | Kind::Tuple(parts) | Kind::Other(parts) => {
+                parts.iter().for_each(|part| part.visit(see));
+            }
+            Kind::Member(inner, _)
+            | Kind::Spread(inner)
+            | Kind::Not(inner)
+            | Kind::Await(inner)
+            | Kind::Yield(inner) => {
+                inner.visit(see);
+            }
+            Kind::Index(left, right) | Kind::Binary(_, left, right) | Kind::Bind(left, right) => {
+                left.visit(see);
+                right.visit(see);
+            }
+            Kind::Call(callee, arguments) | Kind::New(callee, arguments, _) => {
+                callee.visit(see);
+                arguments.iter().for_each(|argument| argument.value.visit(see));
+            }
+            Kind::Map(entries) => entries.iter().for_each(|(_, value)| value.visit(see)),
+            Kind::Choice(parts) => parts.iter().for_each(|part| part.visit(see)),
+            Kind::Comprehension(comprehension) => comprehension.loops.iter().for_each(|(_, over)| over.visit(see)),
+            _ => {}
+        }
+    }
+}
+
+impl Class {
+    pub fn methods(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.body.iter().filter_map(|statement| match &statement.step {
+            Step::Define(function) => Some(function),
+            _ => None,
+        })
+    }
+
+    /// Each field's name, value and declared type.
+    pub fn fields(&self) -> impl Iterator<Item = (&Name, Option<&Expr>, Option<&Expr>)> {
+        self.body.iter().filter_map(|statement| match &statement.step {
+            Step::Assign { target: Expr { kind: Kind::Name(name), .. }, value, declared } => {
+                Some((name, value.as_ref(), declared.as_ref()))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Function {
+    pub fn is_decorated(&self, name: &str) -> bool {
+        self.decorators.iter().any(|decorator| decorator.is_named(name))
+    }
+}
+
+impl Step {
+    /// The blocks directly inside, functions and classes aside.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::If { arms, otherwise } => arms.iter().map(|(_, block)| block).chain([otherwise]).collect(),
+            Self::Loop(_, body) => vec![body],
+            Self::Try { body, catches, otherwise, finally } => {
+                [body, otherwise, finally].into_iter().chain(catches.iter().map(|catch| &catch.body)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
