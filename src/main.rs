@@ -20,6 +20,7 @@ mod patch;
 mod project;
 mod prompt;
 mod propose;
+mod readback;
 mod report;
 mod rewrite;
 mod rules;

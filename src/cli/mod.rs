@@ -2,7 +2,9 @@
 
 mod apply;
 mod ask;
+mod capture;
 mod check;
+mod compare;
 mod completions;
 mod doctor;
 mod explain;
@@ -13,6 +15,7 @@ mod options;
 mod patching;
 mod proposing;
 mod provider;
+mod proxy;
 mod server;
 mod smoke;
 mod subject;
@@ -52,6 +55,10 @@ enum Command {
     // Migrate
 
     // See the wire
+    Capture(capture::Capture),
+    Proxy(proxy::Proxy),
+    Compare(compare::Compare),
+    Verify(verify::Verify),
 
     // The provider
     Doctor(doctor::Doctor),
@@ -80,6 +87,10 @@ fn run(command: Command) -> Result<Status> {
         // Migrate
 
         // See the wire
+        Command::Capture(capture) => capture.run(),
+        Command::Proxy(proxy) => proxy.run(),
+        Command::Compare(compare) => compare.run(),
+        Command::Verify(verify) => verify.run(),
 
         // The provider
         Command::Doctor(doctor) => doctor.run(),

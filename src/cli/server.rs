@@ -1,22 +1,44 @@
 //! The options that name a server.
 
+use std::time::Duration;
+
 use clap::Args;
 use serde_json::Value;
 
+use super::provider::ConfigOptions;
+use crate::config::McpServer;
 use crate::error::{Error, Result};
+use crate::secrets;
+use crate::wire::{Client, Revision, Settings};
+
+/// A shorter header value is a setting, and masking it would damage other text.
+const SHORTEST_SECRET: usize = 8;
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Server")]
 pub struct ServerOptions {
     /// The address of a Streamable HTTP or SSE server
-    #[arg(long, conflicts_with_all = ["server", "command"])]
+    #[arg(long, conflicts_with_all = ["server", "command"], help_heading = "Server")]
     url: Option<String>,
+    /// Send this header to --url
+    #[arg(long = "header", value_name = "NAME: VALUE", requires = "url", help_heading = "Server")]
+    headers: Vec<String>,
     /// A server from `mcp_servers` in Codex's config
-    #[arg(long, value_name = "NAME", conflicts_with = "command")]
+    #[arg(long, value_name = "NAME", conflicts_with = "command", help_heading = "Server")]
     server: Option<String>,
+    /// Ask for this revision, and no other; 2026-07-28 has no handshake
+    #[arg(long, value_name = "DATE", help_heading = "Server")]
+    protocol: Option<Revision>,
+    /// How long the server may take over an answer, or over its start
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, help_heading = "Server")]
+    timeout: Duration,
     /// The command that starts a stdio server
-    #[arg(last = true, value_name = "CMD")]
+    #[arg(last = true, value_name = "CMD", help_heading = "Server")]
     command: Vec<String>,
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and up to 86400")
 }
 
 impl ServerOptions {
@@ -24,8 +46,48 @@ impl ServerOptions {
         self.url.is_some() || self.server.is_some() || !self.command.is_empty()
     }
 
-    /// The entries of the server's `tools/list`. No tool is called.
-    pub async fn list_tools(&self) -> Result<Vec<Value>> {
-        Err(Error::new("no server was reached", "give `-- CMD…`, `--url URL` or `--server NAME`"))
+    pub fn server(&self, config: &ConfigOptions) -> Result<McpServer> {
+        match (&self.url, &self.server, self.command.split_first()) {
+            (Some(url), ..) => {
+                let headers = self.headers.iter().map(|text| header(text)).collect::<Result<_>>()?;
+                Ok(McpServer::Http { url: url.clone(), headers })
+            }
+            (_, Some(name), _) => config.mcp_server(name),
+            (.., Some((program, args))) => Ok(stdio(program, args.to_vec())),
+            _ => Err(Error::new("no server is given", "add `-- CMD…`, `--url URL` or `--server NAME`")),
+        }
     }
+
+    /// `usual` is the revision to try first, unless the user named one.
+    pub fn settings(&self, usual: Option<Revision>) -> Settings {
+        Settings { insist: self.protocol.is_some(), ..Settings::new(self.timeout, self.protocol.or(usual)) }
+    }
+
+    /// The entries of the server's `tools/list`. No tool is called.
+    pub async fn list_tools(&self, config: &ConfigOptions) -> Result<Vec<Value>> {
+        let mut client = Client::start(self.server(config)?, self.settings(None)).await?;
+        let trouble = client.trouble.take();
+        let tools = std::mem::take(&mut client.tools);
+        client.finish().await?;
+        match trouble {
+            None => Ok(tools),
+            Some(why) => {
+                Err(Error::new(format!("cannot list the tools: {why}"), "`mcpfix capture` shows what happens"))
+            }
+        }
+    }
+}
+
+pub fn stdio(program: &str, args: Vec<String>) -> McpServer {
+    McpServer::Stdio { command: program.to_owned(), args, env: Vec::new(), cwd: None }
+}
+
+fn header(text: &str) -> Result<(String, String)> {
+    let malformed = || Error::new("a --header has no colon", "write it as --header 'NAME: VALUE'");
+    let (name, value) = text.split_once(':').ok_or_else(malformed)?;
+    let lowered = name.to_lowercase();
+    if ["auth", "key", "token", "secret", "cookie"].iter().any(|word| lowered.contains(word)) {
+        value.split_whitespace().filter(|word| word.len() >= SHORTEST_SECRET).for_each(secrets::register);
+    }
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::frame;
 use crate::outcome::{Content, Defect, Outcome, Reply};
 
+const TITLE_BYTES: usize = 60;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Answer {
     /// The response's `result`.
@@ -55,12 +57,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// The tool and its arguments, masked and on one line.
     pub fn title(&self) -> String {
-        let Some(tool) = &self.tool else { return format!("the answer on line {}", self.line) };
-        match self.arguments.as_ref().filter(|arguments| arguments.as_object().is_none_or(|all| !all.is_empty())) {
-            Some(arguments) => format!("{tool} {}", frame::masked_start(&arguments.to_string(), 60)),
-            None => tool.clone(),
+        match &self.tool {
+            Some(tool) => title(tool, self.arguments.as_ref(), TITLE_BYTES),
+            None => format!("the answer on line {}", self.line),
         }
     }
 
@@ -69,6 +69,7 @@ impl Call {
         let reply = match (&self.answer, self.outcome.reply, &self.outcome.defect) {
             (Answer::None(why), ..) => return format!("no reply: {}", why.lines().next().unwrap_or_default()),
             (Answer::Error(_), ..) => "protocol error",
+            (_, Reply::Unknown, _) => "a request for input, which mcpfix does not give",
             (_, Reply::ToolError, _) => "error",
             (_, _, Some(Defect::Shape(_) | Defect::Schema(_))) => "malformed success",
             _ => "success",
@@ -87,4 +88,17 @@ impl Call {
 pub fn same_tool(one: &str, other: &str) -> bool {
     let letters = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     letters(one) == letters(other)
+}
+
+/// A tool and the start of its arguments, masked and on one line.
+pub fn title(tool: &str, arguments: Option<&Value>, bytes: usize) -> String {
+    match arguments.filter(|arguments| arguments.as_object().is_none_or(|all| !all.is_empty())) {
+        Some(arguments) => format!("{tool} {}", frame::masked_start(&arguments.to_string(), bytes)),
+        None => tool.to_owned(),
+    }
+}
+
+/// Whether an entry of `tools/list` promises that calling the tool changes nothing.
+pub fn is_read_only(tool: &Value) -> bool {
+    tool["annotations"]["readOnlyHint"] == true
 }

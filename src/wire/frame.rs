@@ -46,6 +46,11 @@ pub fn id(frame: &Value) -> Option<String> {
     }
 }
 
+/// Whether a line that is no message was meant as one.
+pub fn is_broken(line: &str) -> bool {
+    line.starts_with('{') && line.contains("\"jsonrpc\"") && serde_json::from_str::<Value>(line).is_err()
+}
+
 /// The id of a response that does not parse.
 pub fn id_in_text(text: &str) -> Option<String> {
     static ID: LazyLock<Regex> = LazyLock::new(|| {

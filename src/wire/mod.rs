@@ -1,18 +1,26 @@
 //! What really crosses the wire: transcripts, the drivers that make them, and the proxy.
 
 mod call;
+pub mod compare;
+mod driver;
 mod excerpt;
 mod frame;
 pub mod guard;
 mod judge;
 mod lines;
 mod log;
+pub mod probe;
+pub mod proxy;
 mod record;
 mod revision;
 mod session;
+mod shape;
+mod signals;
 mod stderr;
 mod transcript;
+pub mod verify;
 
-pub use call::{Answer, Call, same_tool};
+pub use call::{Answer, Call, is_read_only, same_tool, title};
+pub use driver::{Client, Settings};
 pub use revision::Revision;
 pub use transcript::{Transcript, read};

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::frame::{self, Side};
+use super::lines::{MAX_FRAME_MIB, Piece};
 use crate::error::{Error, Result};
 use crate::{secrets, store};
 
@@ -47,6 +48,9 @@ pub enum Entry {
     /// What the limits kept out of the transcript.
     Omitted {
         omitted: String,
+        /// The request whose answer it was.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
     },
     /// How the server ended.
     Closed {
@@ -59,13 +63,47 @@ impl Entry {
         Self::Frame { from, frame, glued: String::new() }
     }
 
-    pub fn stdout(line: &str) -> Self {
-        Self::Stdout { stdout: frame::masked_start(line, TEXT_BYTES) }
+    /// What a piece of the server's stdout amounts to.
+    pub fn of_stdout(piece: Piece) -> Vec<Self> {
+        let line = match piece {
+            Piece::Line(line) => String::from_utf8_lossy(line),
+            Piece::Rest(_) => return Vec::new(),
+            Piece::TooLong(start) => {
+                let id = frame::id_in_text(&String::from_utf8_lossy(&start[..start.len().min(200)]));
+                return vec![Self::Omitted { omitted: format!("a line past the limit of {MAX_FRAME_MIB} MiB"), id }];
+            }
+        };
+        match frame::split(&line) {
+            (glued, Some(frame)) => {
+                vec![Self::Frame { from: Side::Server, frame, glued: frame::masked_start(glued, TEXT_BYTES) }]
+            }
+            (text, None) => {
+                let mut entries = vec![Self::Stdout { stdout: frame::masked_start(text, TEXT_BYTES) }];
+                if frame::is_broken(text)
+                    && !text.contains("\"method\"")
+                    && let (Some(id), Err(cause)) = (frame::id_in_text(text), serde_json::from_str::<Value>(text))
+                {
+                    entries
+                        .push(Self::Failed { failed: format!("its answer is not valid JSON: {cause}"), id: Some(id) });
+                }
+                entries
+            }
+        }
     }
 
-    pub fn stderr(line: &str) -> Self {
-        Self::Stderr { stderr: frame::masked_start(line.trim_end(), TEXT_BYTES) }
+    pub fn of_stderr(piece: Piece) -> Vec<Self> {
+        let (Piece::Line(line) | Piece::TooLong(line)) = piece else { return Vec::new() };
+        vec![Self::Stderr { stderr: frame::masked_start(String::from_utf8_lossy(line).trim_end(), TEXT_BYTES) }]
     }
+}
+
+#[derive(Serialize)]
+struct Stamped<'a> {
+    /// Tells apart the proxies that share a file.
+    pid: u32,
+    ms: u64,
+    #[serde(flatten)]
+    entry: &'a Entry,
 }
 
 /// The format's version, if `value` is a header.
@@ -79,12 +117,14 @@ pub struct Recorder {
     started: Instant,
     /// Notifications, stray lines and stderr lines since the client's last frame.
     unasked: [usize; 3],
+    omitted: usize,
+    lines: usize,
     failure: Option<Error>,
 }
 
 impl Recorder {
     pub fn new() -> Self {
-        Self { files: Vec::new(), started: Instant::now(), unasked: [0; 3], failure: None }
+        Self { files: Vec::new(), started: Instant::now(), unasked: [0; 3], omitted: 0, lines: 0, failure: None }
     }
 
     pub fn add(&mut self, name: &Path, file: File) {
@@ -123,48 +163,52 @@ impl Recorder {
         }));
     }
 
-    pub fn record(&mut self, entry: Entry) {
-        let unasked = match &entry {
-            Entry::Frame { from: Side::Server, frame, .. } if frame.get("method").is_some() => Some(0),
+    pub fn record(&mut self, entry: &Entry) {
+        let unasked = match entry {
+            Entry::Frame { from, frame, .. } if (*from == Side::Server) == frame.get("method").is_some() => Some(0),
             Entry::Stdout { .. } => Some(1),
             Entry::Stderr { .. } => Some(2),
-            Entry::Frame { from: Side::Client, frame, .. } if frame.get("method").is_none() => Some(0),
             Entry::Frame { from: Side::Client, .. } | Entry::Closed { .. } => {
                 self.note_omissions();
                 None
             }
             _ => None,
         };
+        if unasked.is_some_and(|kind| self.unasked[kind] >= MAX_UNASKED) {
+            self.omitted += 1;
+            return;
+        }
+        let written =
+            self.write(Stamped { pid: std::process::id(), ms: self.started.elapsed().as_millis() as u64, entry });
         if let Some(kind) = unasked {
-            self.unasked[kind] += 1;
-            if self.unasked[kind] > MAX_UNASKED {
-                return;
-            }
+            self.unasked[kind] += written.div_ceil(TEXT_BYTES);
         }
-        let mut line = json!({"pid": std::process::id(), "ms": self.started.elapsed().as_millis() as u64});
-        if let (Some(line), Ok(Value::Object(members))) = (line.as_object_mut(), serde_json::to_value(entry)) {
-            line.extend(members);
-        }
-        self.write(line);
     }
 
     fn note_omissions(&mut self) {
-        let omitted: usize =
-            std::mem::take(&mut self.unasked).iter().map(|lines| lines.saturating_sub(MAX_UNASKED)).sum();
-        if omitted > 0 {
-            self.record(Entry::Omitted {
-                omitted: format!("{omitted} lines of output, past the limit of {MAX_UNASKED} a request"),
-            });
+        self.unasked = [0; 3];
+        let lines = std::mem::take(&mut self.omitted);
+        if lines > 0 {
+            let omitted = format!("{lines} lines of output, past the limit of {MAX_UNASKED} a request");
+            self.record(&Entry::Omitted { omitted, id: None });
         }
     }
 
-    fn write(&mut self, line: Value) {
-        let line = secrets::mask(&line.to_string()).into_owned() + "\n";
+    /// Gives the line's length.
+    fn write(&mut self, line: impl Serialize) -> usize {
+        let line = secrets::mask(&serde_json::to_string(&line).unwrap_or_default()).into_owned() + "\n";
+        self.lines += 1;
         self.files.retain_mut(|(path, file)| {
             file.write_all(line.as_bytes())
                 .map_err(|cause| self.failure = Some(Error::io("write", path, cause)))
                 .is_ok()
         });
+        line.len()
+    }
+
+    /// The number of the line that was written last.
+    pub fn line(&self) -> usize {
+        self.lines
     }
 
     /// Why a file is no longer written, once.

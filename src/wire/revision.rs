@@ -52,3 +52,9 @@ impl Display for Revision {
         f.write_str(self.date())
     }
 }
+
+/// What a server calls itself in its answer to `initialize` or `server/discover`.
+pub fn server_name(result: &serde_json::Value) -> Option<String> {
+    let info = result.get("serverInfo").unwrap_or(&result["_meta"]["io.modelcontextprotocol/serverInfo"]);
+    info["name"].as_str().map(|name| super::frame::clipped(name, 200))
+}

@@ -1,6 +1,15 @@
 //! End-to-end tests of the built binary. They need no key and no network.
 #![allow(dead_code)]
 
+#[cfg(unix)]
+mod capture;
 mod provider;
+#[cfg(unix)]
+mod proxy;
 mod sandbox;
+mod transcripts;
 mod trial;
+#[cfg(unix)]
+mod verify;
+#[cfg(unix)]
+mod wire;

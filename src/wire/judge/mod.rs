@@ -30,12 +30,21 @@ pub fn is_interim(result: &Value) -> bool {
 pub fn outcome(answer: &Answer, terms: Terms) -> Outcome {
     let text = answer.text();
     match answer {
+        Answer::Result(result) if is_interim(result) => {
+            Outcome { reply: Reply::Unknown, content: Content::Unknown, failure: None, defect: None }
+        }
         Answer::Result(result) => of_result(result, &text, terms),
         Answer::Error(error) => of_error(error, &text, terms),
         Answer::None(why) => {
             Outcome { reply: Reply::None, content: Content::Unknown, failure: sure(why.clone()), defect: None }
         }
     }
+}
+
+/// Judges an answer of the tool that this entry of `tools/list` describes.
+pub fn outcome_for(tool: Option<&Value>, answer: &Answer, revision: Option<Revision>) -> Outcome {
+    let schema = tool.and_then(|tool| jsonschema::validator_for(tool.get("outputSchema")?).ok());
+    outcome(answer, Terms { revision, output_schema: schema.as_ref() })
 }
 
 fn sure(why: impl Into<String>) -> Option<Failure> {

@@ -72,8 +72,11 @@ pub fn is_label(before: &str) -> bool {
 
 /// Whether a person or a shell wrote the line around a paste.
 pub fn is_caption(line: &str) -> bool {
-    pattern!(r"^\s*(```|~~~|[$%❯] |PS [A-Z]:.*>|// |#+ \pL)|^[\pL\pN ()*/_`-]{1,60}[:：]\**\s*$")
-        .is_match(opening(line))
+    let captions = pattern!(
+        r"(?xi) ^\s* ( ``` | ~~~ | [$%❯]\ | PS\ [A-Z]:.*> | //\ | \#+\ \pL[^\#]*$ )
+        | ^[^0-9]{0,40} (request|response|output|stdout|returns|actual|expected|请求|响应|返回|输出) .{0,30} [:：]\**$"
+    );
+    captions.is_match(opening(line))
 }
 
 /// Whether the line is only the brackets and commas of an array of records.

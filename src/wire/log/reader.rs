@@ -143,12 +143,17 @@ impl<F: FnMut(Place, Event)> Reader<F> {
                 }
                 return;
             }
+            Ok(Entry::Stdout { stdout }) if stdout.is_empty() => {
+                Event::Stray { text: "an empty line".into(), sure: true }
+            }
             Ok(Entry::Stdout { stdout }) => Event::Stray { text: stdout, sure: true },
             Ok(Entry::Stderr { stderr }) => Event::Stderr(stderr),
             Ok(Entry::Failed { failed, id }) => Event::Failed { id, why: failed },
             Ok(Entry::Closed { closed }) => Event::Closed(closed),
-            Ok(Entry::Omitted { omitted }) => {
-                return self.note(place.line, &format!("the recording leaves out {omitted}"));
+            Ok(Entry::Omitted { omitted, id }) => {
+                self.note(place.line, &format!("the recording leaves out {omitted}"));
+                let Some(id) = id else { return };
+                Event::Unread { id: Some(id) }
             }
             Ok(Entry::Repair { .. }) => return,
             Err(_) => return self.other_text(place),

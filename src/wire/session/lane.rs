@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::wire::frame::{self, Side};
 use crate::wire::judge::{self, Terms};
 use crate::wire::log::Place;
-use crate::wire::{Answer, Call, Revision};
+use crate::wire::{Answer, Call, Revision, revision};
 
 const MAX_WAITING: usize = 256;
 const MAX_SCHEMAS: usize = 1000;
@@ -114,8 +114,7 @@ impl Lane {
         if let Some(date) = result["protocolVersion"].as_str() {
             self.revision = Revision::in_force_on(date);
         }
-        let info = result.get("serverInfo").unwrap_or(&result["_meta"]["io.modelcontextprotocol/serverInfo"]);
-        self.name = info["name"].as_str().map(|name| frame::clipped(name, 200));
+        self.name = revision::server_name(result);
         self.schemas.clear();
     }
 

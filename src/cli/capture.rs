@@ -1,0 +1,127 @@
+//! `mcpfix capture`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::options::Format;
+use super::provider::ConfigOptions;
+use super::server::ServerOptions;
+use crate::error::{Result, Status};
+use crate::finding::any_error;
+use crate::report::{self, Json, counted};
+use crate::wire::{self, Call, Client, Settings, Transcript, probe};
+use crate::{rules, term};
+
+/// Call a server, record the raw frames and check them
+#[derive(Args)]
+#[command(after_help = r#"Examples:
+  mcpfix capture -o calls.jsonl --probe -- python server.py
+  mcpfix capture -o calls.jsonl --call 'add={"a":1,"b":2}' --url http://127.0.0.1:8000/mcp
+  mcpfix capture -o calls.jsonl --probe --allow search --server shop"#)]
+pub struct Capture {
+    /// Write the transcript to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Call this tool, with these arguments
+    #[arg(long = "call", value_name = "NAME[=JSON]", value_parser = call)]
+    calls: Vec<(String, Value)>,
+    /// Also call each read-only tool with good, missing and wrong arguments
+    #[arg(long)]
+    probe: bool,
+    /// Let --probe call these tools, though they are not marked read-only
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', requires = "probe")]
+    allow: Vec<String>,
+    #[arg(long, value_enum, default_value_t, help = "How to print the result")]
+    format: Format,
+    #[command(flatten)]
+    server: ServerOptions,
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+fn call(text: &str) -> std::result::Result<(String, Value), String> {
+    let (name, arguments) = text.split_once('=').unwrap_or((text, "{}"));
+    let example = r#"write the arguments as a JSON object, such as 'add={"a":1}'"#;
+    match serde_json::from_str(arguments) {
+        _ if name.trim().is_empty() => Err("the tool's name is missing".into()),
+        Ok(arguments @ Value::Object(_)) => Ok((name.trim().to_owned(), arguments)),
+        Ok(_) => Err(example.into()),
+        Err(cause) => Err(format!("{cause}; {example}")),
+    }
+}
+
+impl Capture {
+    pub fn run(self) -> Result<Status> {
+        let (calls, transcript) = super::block_on(self.capture())?;
+        let findings = rules::judge(&transcript.observations);
+        transcript.notes.iter().filter(|_| !calls.is_empty()).for_each(|note| term::note(note));
+        if self.format == Format::Json {
+            let tools =
+                transcript.tools.iter().map(|tool| json!({"name": name(tool), "read_only": wire::is_read_only(tool)}));
+            let calls =
+                calls.iter().map(|(tool, answer)| json!({"call": term::safe(tool), "answer": term::safe(answer)}));
+            let report = Json::new(&findings)
+                .with("transcript", &self.output)
+                .with("revision", transcript.revision.map(|it| it.date()));
+            term::out(
+                &report.with("tools", tools.collect::<Vec<_>>()).with("calls", calls.collect::<Vec<_>>()).render(),
+            );
+        } else {
+            let (tools, calls) = (counted(transcript.tools.len(), "tool"), counted(calls.len(), "call"));
+            let summary =
+                format!("Wrote {} with {tools} and {calls}: {}.\n", self.output.display(), report::tally(&findings));
+            term::out(&(report::text(&findings) + &term::safe(&summary)));
+        }
+        Ok(Status::faulty_if(any_error(&findings)))
+    }
+
+    /// Gives the title and the summary of each call made.
+    async fn capture(&self) -> Result<(Vec<(String, String)>, Transcript)> {
+        let settings = Settings { save_to: Some(self.output.clone()), ..self.server.settings(None) };
+        let mut client = Client::start(self.server.server(&self.config)?, settings).await?;
+        let mut made = Vec::new();
+        for (tool, arguments) in self.plan(&client) {
+            if !client.is_up() {
+                break;
+            }
+            let call: Call = client.call(&tool, arguments).await?;
+            if self.format == Format::Text {
+                term::out(&term::safe(&format!("{}\n  {}\n", call.title(), call.summary())));
+            }
+            made.push((call.title(), call.summary()));
+        }
+        Ok((made, client.finish().await?))
+    }
+
+    fn plan(&self, client: &Client) -> Vec<(String, Value)> {
+        let names = |tools: &[&Value]| tools.iter().map(|tool| name(tool)).collect::<Vec<_>>().join(", ");
+        let listed: Vec<_> = client.tools.iter().collect();
+        for asked in self.calls.iter().map(|(tool, _)| tool).chain(&self.allow) {
+            if client.trouble.is_none() && client.tool(asked).is_none() {
+                term::warn(&format!("the server lists no tool `{asked}`; it has {}", names(&listed)));
+            }
+        }
+        let mut calls = self.calls.clone();
+        if self.probe {
+            let allowed =
+                |tool: &&Value| wire::is_read_only(tool) || self.allow.iter().any(|allowed| tool["name"] == *allowed);
+            let (probed, others): (Vec<_>, Vec<_>) = client.tools.iter().partition(allowed);
+            for tool in probed {
+                let name = tool["name"].as_str().unwrap_or_default();
+                calls.extend(probe::arguments(&tool["inputSchema"]).into_iter().map(|set| (name.to_owned(), set)));
+            }
+            if !others.is_empty() {
+                term::note(&format!("not marked read-only, so not probed without --allow NAME: {}", names(&others)));
+            }
+        } else if calls.is_empty() && !listed.is_empty() {
+            term::note(&format!("no tool was called; use --call or --probe. The tools: {}", names(&listed)));
+        }
+        calls
+    }
+}
+
+fn name(tool: &Value) -> String {
+    term::safe(tool["name"].as_str().unwrap_or_default())
+}

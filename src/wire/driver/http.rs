@@ -1,0 +1,244 @@
+//! Streamable HTTP, and the older SSE transport for a server that refuses it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use eventsource_stream::{Event, Eventsource};
+use futures_util::{Stream, StreamExt};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, redirect};
+use serde_json::Value;
+use tokio::sync::mpsc;
+use url::{Host, Url};
+
+use crate::error::{Error, Result};
+use crate::wire::frame::{self, Side};
+use crate::wire::lines::{MAX_FRAME_BYTES, MAX_FRAME_MIB};
+use crate::wire::record::Entry;
+
+const SESSION: &str = "mcp-session-id";
+const MAX_REDIRECTS: usize = 3;
+const GOODBYE: Duration = Duration::from_secs(2);
+
+/// A clause that says why nothing can come.
+type Sent<T = ()> = std::result::Result<T, String>;
+
+enum Transport {
+    Untried,
+    Streamable {
+        session: Option<HeaderValue>,
+    },
+    /// Answers come on the stream that named this address.
+    Sse {
+        endpoint: Url,
+    },
+}
+
+pub struct Endpoint {
+    client: reqwest::Client,
+    url: Url,
+    transport: Transport,
+    entries: mpsc::Sender<Entry>,
+    /// Dropping them closes the streams.
+    readers: tokio::task::JoinSet<()>,
+}
+
+impl Endpoint {
+    pub fn new(url: &str, headers: &[(String, String)], entries: mpsc::Sender<Entry>) -> Result<Self> {
+        let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let example = "write it in full, such as http://127.0.0.1:8000/mcp";
+        let url = parsed.ok_or_else(|| Error::new(format!("`{url}` is not an HTTP address"), example))?;
+        let header = |(name, value): &(String, String)| {
+            let invalid = || Error::new(format!("the header `{name}` is not valid"), "use one line of plain ASCII");
+            Ok((HeaderName::try_from(name).map_err(|_| invalid())?, value.parse().map_err(|_| invalid())?))
+        };
+        // The headers may hold a key, so they go to this origin only.
+        let origin = url.origin();
+        let same_origin = redirect::Policy::custom(move |next| {
+            let follow = next.url().origin() == origin && next.previous().len() <= MAX_REDIRECTS;
+            if follow { next.follow() } else { next.stop() }
+        });
+        _ = rustls::crypto::ring::default_provider().install_default();
+        let headers = headers.iter().map(header).collect::<Result<HeaderMap>>()?;
+        let mut client = reqwest::Client::builder().default_headers(headers).redirect(same_origin);
+        if is_local(&url) {
+            client = client.no_proxy();
+        }
+        if url.scheme() == "http" {
+            // Loading the system's certificates takes longer than a whole capture.
+            client = client.tls_certs_only([]);
+        }
+        let client = client
+            .build()
+            .map_err(|cause| Error::new(format!("cannot set up HTTP: {cause}"), "check the proxy settings"))?;
+        Ok(Self { client, url, transport: Transport::Untried, entries, readers: tokio::task::JoinSet::new() })
+    }
+
+    pub async fn send(&mut self, frame: &Value, headers: Vec<(String, String)>) -> Sent {
+        let request =
+            headers.into_iter().fold(self.request(Method::POST), |request, (name, value)| request.header(name, value));
+        let response = request.json(frame).send().await.map_err(|cause| self.unreachable(&cause))?;
+        let status = response.status();
+        if status.is_success() {
+            if matches!(self.transport, Transport::Untried) {
+                self.transport = Transport::Streamable { session: response.headers().get(SESSION).cloned() };
+            }
+            if let (Transport::Streamable { .. }, Some(id), true) =
+                (&self.transport, frame::id(frame), frame.get("method").is_some())
+            {
+                self.readers.spawn(relay_answer(response, id, self.entries.clone()));
+            }
+            return Ok(());
+        }
+        let body = body(response).await?;
+        let denied = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
+        if let Ok(refusal) = serde_json::from_str::<Value>(&body)
+            && refusal.get("jsonrpc").is_some()
+            && refusal["error"].is_object()
+            && !denied
+        {
+            // A transport refuses a request before it has read its id.
+            let frame = serde_json::json!({"jsonrpc": "2.0", "id": frame["id"], "error": refusal["error"]});
+            self.readers.spawn(send(self.entries.clone(), Entry::frame(Side::Server, frame)));
+            return Ok(());
+        }
+        if matches!(self.transport, Transport::Untried) && status.is_client_error() && !denied && self.open_sse().await
+        {
+            return Box::pin(self.send(frame, Vec::new())).await;
+        }
+        let hint = if denied { "; give it a token with --header" } else { "" };
+        Err(format!("{} answers HTTP {status}{}{hint}", self.url, quoted(&body)))
+    }
+
+    fn request(&self, method: Method) -> RequestBuilder {
+        let url = if let Transport::Sse { endpoint } = &self.transport { endpoint } else { &self.url };
+        let request = self.client.request(method, url.clone()).header(ACCEPT, "application/json, text/event-stream");
+        match &self.transport {
+            Transport::Streamable { session: Some(session) } => request.header(SESSION, session),
+            _ => request,
+        }
+    }
+
+    async fn open_sse(&mut self) -> bool {
+        let response = self.client.get(self.url.clone()).header(ACCEPT, "text/event-stream").send().await;
+        let Some(response) = response.ok().filter(is_event_stream) else { return false };
+        let mut events = Box::pin(events(response));
+        let named = events.next().await.and_then(|event| event.ok()).filter(|event| event.event == "endpoint");
+        let endpoint = named.and_then(|event| self.url.join(event.data.trim()).ok());
+        let Some(endpoint) = endpoint.filter(|endpoint| endpoint.origin() == self.url.origin()) else { return false };
+        self.transport = Transport::Sse { endpoint };
+        let entries = self.entries.clone();
+        self.readers.spawn(async move {
+            let closed = relay_events(events, &entries).await.err();
+            send(
+                entries,
+                Entry::Closed { closed: closed.unwrap_or_else(|| "the server closed its event stream".into()) },
+            )
+            .await;
+        });
+        true
+    }
+
+    fn unreachable(&self, cause: &dyn std::error::Error) -> String {
+        format!("{} cannot be reached: {}", self.url, root_cause(cause))
+    }
+
+    pub async fn close(self) {
+        if matches!(self.transport, Transport::Streamable { session: Some(_) }) {
+            _ = self.request(Method::DELETE).timeout(GOODBYE).send().await;
+        }
+    }
+}
+
+fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+fn is_event_stream(response: &Response) -> bool {
+    response
+        .headers()
+        .get(CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"))
+}
+
+fn root_cause(cause: &dyn std::error::Error) -> String {
+    cause.source().map_or_else(|| cause.to_string(), root_cause)
+}
+
+fn quoted(body: &str) -> String {
+    body.trim().lines().next().map(|line| format!(" ({})", frame::masked_start(line, 120))).unwrap_or_default()
+}
+
+fn too_large() -> String {
+    format!("its answer is past the limit of {MAX_FRAME_MIB} MiB")
+}
+
+async fn send(entries: mpsc::Sender<Entry>, entry: Entry) {
+    _ = entries.send(entry).await;
+}
+
+async fn body(mut response: Response) -> Sent<String> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) =
+        response.chunk().await.map_err(|cause| format!("the response broke off: {}", root_cause(&cause)))?
+    {
+        bytes.extend(chunk);
+        if bytes.len() > MAX_FRAME_BYTES {
+            return Err(too_large());
+        }
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn events(response: Response) -> impl Stream<Item = Sent<Event>> {
+    let unparsed = Arc::new(AtomicUsize::new(0));
+    let counter = unparsed.clone();
+    let chunks = response.bytes_stream().map(move |chunk| {
+        let chunk = chunk.map_err(|cause| format!("the response broke off: {}", root_cause(&cause)))?;
+        if counter.fetch_add(chunk.len(), Ordering::Relaxed) > MAX_FRAME_BYTES { Err(too_large()) } else { Ok(chunk) }
+    });
+    chunks.eventsource().map(move |event| {
+        unparsed.store(0, Ordering::Relaxed);
+        event.map_err(|cause| match cause {
+            eventsource_stream::EventStreamError::Transport(why) => why,
+            other => format!("its event stream is not valid: {other}"),
+        })
+    })
+}
+
+async fn relay_events(events: impl Stream<Item = Sent<Event>>, entries: &mpsc::Sender<Entry>) -> Sent {
+    let mut events = std::pin::pin!(events);
+    while let Some(event) = events.next().await.transpose()? {
+        // A stream may open with an empty event, and may carry keep-alives of other types.
+        if event.event == "message" && !event.data.trim().is_empty() {
+            relay_message(&event.data, entries).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn relay_message(text: &str, entries: &mpsc::Sender<Entry>) -> Sent {
+    let message = serde_json::from_str(text).ok().filter(frame::is_message);
+    let message = message.ok_or_else(|| format!("the server sent something that is not JSON-RPC{}", quoted(text)))?;
+    _ = entries.send(Entry::frame(Side::Server, message)).await;
+    Ok(())
+}
+
+/// Ends with `Failed`, which the client passes over if the answer came before it.
+async fn relay_answer(response: Response, id: String, entries: mpsc::Sender<Entry>) {
+    let relayed = if is_event_stream(&response) {
+        relay_events(events(response), &entries).await
+    } else {
+        match body(response).await {
+            Ok(text) if !text.trim().is_empty() => relay_message(&text, &entries).await,
+            other => other.map(drop),
+        }
+    };
+    let failed = relayed.err().unwrap_or_else(|| "the server ended the response with no answer".into());
+    send(entries, Entry::Failed { failed, id: Some(id) }).await;
+}

@@ -1,0 +1,77 @@
+//! One connection to a server, over any transport.
+
+use serde_json::Value;
+use tokio::process::Command;
+use tokio::sync::mpsc;
+
+use super::http::Endpoint;
+use super::stdio::Process;
+use crate::config::McpServer;
+use crate::error::{Error, Result};
+use crate::wire::record::Entry;
+
+/// A server that writes faster than mcpfix reads has to wait.
+const QUEUED_ENTRIES: usize = 4;
+
+enum Transport {
+    Stdio(Process),
+    Http(Box<Endpoint>),
+}
+
+pub struct Link {
+    transport: Transport,
+    pub incoming: mpsc::Receiver<Entry>,
+}
+
+impl Link {
+    pub fn open(server: &McpServer) -> Result<Self> {
+        let (entries, incoming) = mpsc::channel(QUEUED_ENTRIES);
+        let transport = match server {
+            McpServer::Http { url, headers } => Transport::Http(Box::new(Endpoint::new(url, headers, entries)?)),
+            McpServer::Stdio { command: program, args, env, cwd } => {
+                let mut command = Command::new(program);
+                command.args(args).envs(env.iter().cloned());
+                if let Some(folder) = cwd {
+                    command.current_dir(folder);
+                }
+                Transport::Stdio(Process::start(command, entries).map_err(|cause| cannot_start(program, &cause))?)
+            }
+        };
+        Ok(Self { transport, incoming })
+    }
+
+    /// The error is a clause that says why no answer can come.
+    pub async fn send(&mut self, frame: &Value, headers: Vec<(String, String)>) -> std::result::Result<(), String> {
+        match &mut self.transport {
+            Transport::Stdio(process) => process.send(frame).await,
+            Transport::Http(endpoint) => endpoint.send(frame, headers).await?,
+        }
+        Ok(())
+    }
+
+    /// Gives what the server still writes, up to its end. One that is not `healthy` gets no time to exit by itself.
+    pub async fn close(self, healthy: bool) -> mpsc::Receiver<Entry> {
+        match self.transport {
+            Transport::Stdio(process) if healthy => drop(process),
+            Transport::Stdio(process) => process.end_now(),
+            Transport::Http(endpoint) => endpoint.close().await,
+        }
+        self.incoming
+    }
+}
+
+pub fn cannot_start(program: &str, cause: &std::io::Error) -> Error {
+    let next_step = match program.contains(' ') {
+        true => "give the program and its arguments as separate words, without quotes around them all",
+        false => "check that the command runs in a shell from this folder",
+    };
+    Error::new(format!("cannot start `{program}`: {cause}"), next_step)
+}
+
+/// The command line or the address.
+pub fn describe(server: &McpServer) -> String {
+    match server {
+        McpServer::Stdio { command, args, .. } => [std::slice::from_ref(command), args].concat().join(" "),
+        McpServer::Http { url, .. } => url.clone(),
+    }
+}

@@ -1,0 +1,201 @@
+//! A raw MCP client that repairs nothing and records everything.
+
+mod exchange;
+mod headers;
+mod http;
+mod link;
+mod stdio;
+
+use std::fs::File;
+use std::io::Seek;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use self::exchange::Exchange;
+use self::link::Link;
+pub use self::link::cannot_start;
+use super::record::Recorder;
+use super::revision::{self, META_KEY};
+use super::{Answer, Call, Revision, Transcript, judge};
+use crate::config::McpServer;
+use crate::error::{Error, Result};
+
+const MAX_PAGES: usize = 1000;
+/// What findings call a transcript that is not saved.
+const UNSAVED: &str = "<wire>";
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// How long an answer may take.
+    pub patience: Duration,
+    /// The revision to ask for first.
+    pub revision: Revision,
+    /// Whether a refusal is final. Otherwise the other way to begin, with or without the handshake, is tried.
+    pub insist: bool,
+    pub save_to: Option<PathBuf>,
+}
+
+impl Settings {
+    /// With no `revision`, the handshake comes first, because some older servers die of a request without it.
+    pub fn new(patience: Duration, revision: Option<Revision>) -> Self {
+        Self { patience, revision: revision.unwrap_or(Revision::Nov2025), insist: false, save_to: None }
+    }
+}
+
+pub struct Client {
+    server: McpServer,
+    settings: Settings,
+    exchange: Exchange,
+    /// Read back at the end, since `save_to` may be a pipe.
+    scratch: File,
+    revision: Revision,
+    /// What the server calls itself.
+    pub name: Option<String>,
+    pub tools: Vec<Value>,
+    /// Why the server did not come up or list its tools.
+    pub trouble: Option<String>,
+    greeted: bool,
+}
+
+impl Client {
+    /// Connects and lists the tools. A server that does not answer is no error, but a fact in the transcript.
+    pub async fn start(server: McpServer, settings: Settings) -> Result<Self> {
+        let no_scratch = |cause| Error::io("write in", &std::env::temp_dir(), cause);
+        let scratch = tempfile::tempfile().map_err(no_scratch)?;
+        let mut recorder = Recorder::new();
+        recorder.add(&std::env::temp_dir(), scratch.try_clone().map_err(no_scratch)?);
+        // A mistyped command must not cost the user an earlier capture.
+        let link = Link::open(&server)?;
+        if let Some(path) = &settings.save_to {
+            recorder.replace(path)?;
+        }
+        let (exchange, revision) = (Exchange::new(recorder, settings.patience), settings.revision);
+        let (name, tools, trouble) = Default::default();
+        let mut client = Self { server, settings, exchange, scratch, revision, name, tools, trouble, greeted: false };
+        client.connect(link).await;
+        Ok(client)
+    }
+
+    /// Whether calls can be made.
+    pub fn is_up(&self) -> bool {
+        self.greeted
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&Value> {
+        self.tools.iter().find(|tool| tool["name"] == name)
+    }
+
+    async fn connect(&mut self, link: Link) {
+        self.exchange.begin(link, &link::describe(&self.server));
+        let mut answer = self.greet(self.revision).await;
+        if matches!(answer, Answer::Error(_)) && !self.settings.insist {
+            let other = if self.revision.has_handshake() { Revision::Jul2026 } else { Revision::Nov2025 };
+            answer =
+                Some(self.greet(other).await).filter(|second| !matches!(second, Answer::Error(_))).unwrap_or(answer);
+        }
+        self.greeted = matches!(answer, Answer::Result(_));
+        self.trouble = match self.result_of("the start of a session", answer) {
+            Ok(_) => self.list_tools().await.err(),
+            Err(why) => Some(why),
+        };
+    }
+
+    async fn greet(&mut self, revision: Revision) -> Answer {
+        self.revision = revision;
+        let version_header = |date: &str| vec![("MCP-Protocol-Version".to_owned(), date.to_owned())];
+        let (answer, _) = if revision.has_handshake() {
+            self.exchange.headers.clear();
+            let hello = json!({"protocolVersion": revision.date(), "capabilities": {}, "clientInfo": client_info()});
+            self.request("initialize", hello).await
+        } else {
+            self.exchange.headers = version_header(revision.date());
+            self.request("server/discover", json!({})).await
+        };
+        let Answer::Result(result) = &answer else { return answer };
+        self.name = revision::server_name(result);
+        if revision.has_handshake() {
+            let agreed = result["protocolVersion"].as_str().and_then(Revision::in_force_on);
+            self.revision = agreed.filter(|agreed| agreed.has_handshake()).unwrap_or(revision);
+            self.exchange.headers = version_header(self.revision.date());
+            self.exchange.notify("notifications/initialized").await;
+        }
+        answer
+    }
+
+    async fn list_tools(&mut self) -> std::result::Result<(), String> {
+        self.tools.clear();
+        let mut params = json!({});
+        for _ in 0..MAX_PAGES {
+            let (answer, _) = self.request("tools/list", params.clone()).await;
+            let mut page = self.result_of("`tools/list`", answer)?;
+            let Some(Value::Array(tools)) = page.get_mut("tools").map(Value::take) else {
+                return Err(self.failed("the answer to `tools/list` has no `tools` array".into()));
+            };
+            self.tools.extend(tools.into_iter().filter(|tool| tool["name"].is_string()));
+            match page.get("nextCursor").filter(|cursor| !cursor.is_null() && *cursor != "") {
+                None => return Ok(()),
+                Some(cursor) if *cursor == params["cursor"] => break,
+                Some(cursor) => params["cursor"] = cursor.clone(),
+            }
+        }
+        Err(self.failed(format!("`tools/list` repeats a cursor, or has more than {MAX_PAGES} pages")))
+    }
+
+    fn result_of(&mut self, what: &str, answer: Answer) -> std::result::Result<Value, String> {
+        match answer {
+            Answer::Result(result) => Ok(result),
+            Answer::Error(_) => {
+                Err(self
+                    .failed(format!("the server refuses {what}: {}", super::frame::masked_start(&answer.text(), 200))))
+            }
+            Answer::None(why) => Err(why),
+        }
+    }
+
+    fn failed(&mut self, why: String) -> String {
+        self.exchange.fail(&why, None);
+        why
+    }
+
+    async fn request(&mut self, method: &str, mut params: Value) -> (Answer, usize) {
+        let tool = params["name"].as_str().and_then(|name| self.tool(name));
+        if !self.revision.has_handshake() {
+            params["_meta"] = json!({
+                META_KEY: self.revision.date(),
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientInfo": client_info(),
+            });
+        }
+        let request = json!({"jsonrpc": "2.0", "id": null, "method": method, "params": params});
+        let headers = if self.revision.has_handshake() { Vec::new() } else { headers::mirrored(&request, tool) };
+        self.exchange.request(request, headers).await
+    }
+
+    /// After a call that got no answer, the server is started anew, so that one fault does not hide the others.
+    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<Call> {
+        if self.greeted && !self.exchange.is_open() {
+            self.connect(Link::open(&self.server)?).await;
+        }
+        let (answer, line) = self.request("tools/call", json!({"name": tool, "arguments": arguments})).await;
+        let outcome = judge::outcome_for(self.tool(tool), &answer, Some(self.revision));
+        let server = self.name.clone();
+        Ok(Call { tool: Some(tool.to_owned()), arguments: Some(arguments), answer, outcome, server, line })
+    }
+
+    /// Ends the server, and reads what was recorded.
+    pub async fn finish(mut self) -> Result<Transcript> {
+        self.exchange.close(true).await;
+        if let Some(failure) = self.exchange.recorder.take_failure() {
+            return Err(failure);
+        }
+        let path = self.settings.save_to.as_deref().unwrap_or(Path::new(UNSAVED));
+        self.scratch.rewind().map_err(|cause| Error::io("read", path, cause))?;
+        Transcript::parse(path, self.scratch)
+    }
+}
+
+fn client_info() -> Value {
+    json!({"name": "mcpfix", "version": env!("CARGO_PKG_VERSION")})
+}

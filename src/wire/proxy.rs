@@ -1,0 +1,196 @@
+//! Sits on the stdio between a real client and a server.
+//!
+//! Each stream has a thread that blocks on it, so a frame costs one read and one write.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::driver::cannot_start;
+use super::frame::{self, Side};
+use super::guard::{self, OnEmpty};
+use super::lines::{self, Lines, Piece};
+use super::record::{Entry, Recorder};
+use super::signals;
+use crate::error::{Error, Result};
+
+const MAX_WAITING: usize = 4096;
+/// How long the pipes may stay silent after the server's exit. A process that it started may hold them open.
+const DRAIN_GRACE: Duration = Duration::from_secs(1);
+
+pub struct Proxy {
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub record: Option<PathBuf>,
+    pub guard: Option<OnEmpty>,
+    /// Takes a line for the user: a repair, a stray line, a failure to record.
+    pub tell: fn(&str),
+}
+
+struct Shared {
+    recorder: Option<Recorder>,
+    /// The id and the tool of each call that has no answer yet.
+    waiting: VecDeque<(String, String)>,
+    /// Output is on its way to a client that may be slow to take it.
+    delivering: bool,
+}
+
+#[derive(Clone)]
+struct Tap {
+    shared: Arc<Mutex<Shared>>,
+    guard: Option<OnEmpty>,
+    tell: fn(&str),
+}
+
+impl Proxy {
+    /// Gives the server's exit code.
+    pub fn run(self) -> Result<i32> {
+        let mut recorder = self.record.as_ref().map(|_| Recorder::new());
+        if let (Some(recorder), Some(path)) = (&mut recorder, &self.record) {
+            recorder.append(path)?;
+            recorder.begin_session(&format!("{} {}", self.program, self.arguments.join(" ")));
+        }
+        let stderr = if recorder.is_some() { Stdio::piped() } else { Stdio::inherit() };
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
+        let mut child = command.spawn().map_err(|cause| cannot_start(&self.program, &cause))?;
+        signals::forward_to(child.id());
+
+        let shared = Shared { recorder, waiting: VecDeque::new(), delivering: false };
+        let tap = Tap { shared: Arc::new(Mutex::new(shared)), guard: self.guard, tell: self.tell };
+        // Nothing is sent on it: it disconnects when both of the server's streams have ended.
+        let (open, drained) = mpsc::channel::<()>();
+        if let Some(stdin) = child.stdin.take() {
+            let tap = tap.clone();
+            thread::spawn(move || copy(io::stdin(), stdin, |piece| tap.client_wrote(piece)));
+        }
+        if let Some(stderr) = child.stderr.take() {
+            let (tap, open) = (tap.clone(), open.clone());
+            thread::spawn(move || (copy(stderr, io::stderr(), |piece| tap.record(&Entry::of_stderr(piece))), open).0);
+        }
+        if let Some(stdout) = child.stdout.take() {
+            let tap = tap.clone();
+            thread::spawn(move || (tap.relay_stdout(stdout), open).0);
+        }
+        let status =
+            child.wait().map_err(|cause| Error::new(format!("cannot wait for the server: {cause}"), "try again"))?;
+        while drained.recv_timeout(DRAIN_GRACE) == Err(mpsc::RecvTimeoutError::Timeout) && tap.lock().delivering {}
+        tap.record(&[Entry::Closed { closed: format!("the server {}", signals::describe(status)) }]);
+        Ok(signals::exit_code(status))
+    }
+}
+
+/// Passes each chunk on as it is, after `watch` has seen the lines that it completes.
+fn copy(from: impl Read, mut to: impl Write, mut watch: impl FnMut(Piece)) -> io::Result<()> {
+    let mut lines = Lines::default();
+    lines::for_each_chunk(from, |chunk| {
+        lines.feed(chunk, &mut watch);
+        to.write_all(chunk).and_then(|()| to.flush())
+    })
+}
+
+impl Tap {
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn record(&self, entries: &[Entry]) {
+        let mut shared = self.lock();
+        let Some(recorder) = &mut shared.recorder else { return };
+        entries.iter().for_each(|entry| recorder.record(entry));
+        if let Some(failure) = recorder.take_failure() {
+            shared.recorder = None;
+            drop(shared);
+            (self.tell)(&format!("the recording stops here: {failure}"));
+        }
+    }
+
+    fn client_wrote(&self, piece: Piece) {
+        let Piece::Line(line) = piece else { return };
+        let Some(message) = serde_json::from_slice(line).ok().filter(frame::is_message) else { return };
+        if self.guard.is_some() {
+            let frames = Value::as_array(&message).map_or(std::slice::from_ref(&message), Vec::as_slice);
+            let calls = frames.iter().filter(|frame| frame["method"] == "tools/call");
+            let mut shared = self.lock();
+            shared
+                .waiting
+                .extend(calls.filter_map(|call| Some((frame::id(call)?, call["params"]["name"].as_str()?.into()))));
+            let excess = shared.waiting.len().saturating_sub(MAX_WAITING);
+            shared.waiting.drain(..excess);
+        }
+        self.record(&[Entry::frame(Side::Client, message)]);
+    }
+
+    fn relay_stdout(&self, stdout: impl Read) -> io::Result<()> {
+        let (mut lines, mut guarded) = (Lines::default(), Vec::new());
+        let watched = self.guard.is_some() || self.lock().recorder.is_some();
+        lines::for_each_chunk(stdout, |chunk| {
+            self.lock().delivering = true;
+            guarded.clear();
+            if watched {
+                lines.feed(chunk, |piece| self.server_wrote(piece, &mut guarded));
+            }
+            let mut client = io::stdout().lock();
+            let written =
+                client.write_all(if self.guard.is_some() { &guarded } else { chunk }).and_then(|()| client.flush());
+            self.lock().delivering = false;
+            written
+        })
+    }
+
+    /// Records what the server sent. With the guard on, adds what the client is to get to `guarded`.
+    fn server_wrote(&self, piece: Piece, guarded: &mut Vec<u8>) {
+        let (Piece::Line(bytes) | Piece::TooLong(bytes) | Piece::Rest(bytes)) = piece;
+        let entries = Entry::of_stdout(piece);
+        self.record(&entries);
+        let Some(on_empty) = self.guard else { return };
+        match entries.into_iter().next() {
+            Some(Entry::Frame { mut frame, glued, .. }) => {
+                if !glued.is_empty() {
+                    self.divert(&glued);
+                }
+                if self.repair(&mut frame, on_empty) || !glued.is_empty() {
+                    guarded.extend(format!("{frame}\n").bytes());
+                } else {
+                    guarded.extend(bytes);
+                }
+            }
+            // A client's parser may accept a frame that this one refuses.
+            Some(Entry::Stdout { stdout }) if !frame::is_broken(&String::from_utf8_lossy(bytes)) => {
+                self.divert(&stdout)
+            }
+            _ => guarded.extend(bytes),
+        }
+    }
+
+    fn divert(&self, stray: &str) {
+        (self.tell)(&format!("kept from stdout: {stray}"));
+    }
+
+    /// Gives whether anything changed.
+    fn repair(&self, frame: &mut Value, on_empty: OnEmpty) -> bool {
+        if let Value::Array(batch) = frame {
+            return batch.iter_mut().filter_map(|frame| self.repair(frame, on_empty).then_some(())).count() > 0;
+        }
+        let Some(id) = frame::id(frame).filter(|_| frame.get("method").is_none()) else { return false };
+        let mut shared = self.lock();
+        let asked =
+            shared.waiting.iter().position(|(waiting, _)| *waiting == id).and_then(|at| shared.waiting.remove(at));
+        drop(shared);
+        let is_error = !frame["error"].is_null();
+        let (Some((_, tool)), Some(result), false) = (asked, frame.get_mut("result"), is_error) else { return false };
+        let repairs = guard::repair(result, &tool, on_empty);
+        for repair in &repairs {
+            let repair = format!("{tool}, id {id}: {repair}");
+            (self.tell)(&repair);
+            self.record(&[Entry::Repair { repair }]);
+        }
+        !repairs.is_empty()
+    }
+}

@@ -1,0 +1,145 @@
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use wiremock::matchers::{body_partial_json, header, method};
+use wiremock::{Mock, ResponseTemplate};
+
+use crate::provider::Provider;
+use crate::sandbox::{Sandbox, faults};
+use crate::wire::{against, assert_all_ended, eventually, findings, shop};
+
+#[test]
+fn it_follows_pages_makes_the_calls_and_reports_as_check_does() {
+    let sandbox = shop();
+    let line = r#"capture -o t.jsonl --format json --call stock={"item":"gone"} --call list --call string --call asks"#;
+    let run = against(&sandbox, line, "late");
+    let report = run.json();
+    assert_eq!(
+        (run.code, report["tools"].as_array().unwrap().len(), &report["revision"]),
+        (1, 3, &json!("2025-06-18"))
+    );
+    assert_eq!(faults(&report), ["error-as-success@10", "empty-result@12", "wrong-shape@14", "stdout-pollution@19"]);
+    assert_eq!(report["calls"][3]["answer"], "success: pong came");
+    assert_eq!(sandbox.json(&["check", "-t", "t.jsonl"])["findings"], report["findings"]);
+}
+
+#[test]
+fn a_probe_calls_only_read_only_and_allowed_tools() {
+    let sandbox = shop();
+    let run = against(&sandbox, "capture -o t.jsonl --probe", "fixed");
+    let params = |line: &str| serde_json::from_str::<Value>(line).unwrap()["params"].to_string();
+    assert_eq!(
+        sandbox.read("called").lines().map(params).collect::<Vec<_>>(),
+        [
+            r#"{"name":"stock","arguments":{"item":"test"}}"#,
+            r#"{"name":"stock","arguments":{}}"#,
+            r#"{"name":"stock","arguments":{"item":{"wrong":"type"}}}"#,
+            r#"{"name":"list","arguments":{}}"#,
+        ]
+    );
+    assert!(run.code == 0 && run.stderr.contains("not probed without --allow NAME: order"), "{}", run.stderr);
+    against(&sandbox, "capture -o t.jsonl --probe --allow order", "fixed");
+    assert_eq!(sandbox.read("called").matches(r#""name":"order""#).count(), 3);
+}
+
+#[test]
+fn a_crash_a_hang_and_a_flood_each_get_a_finding_and_the_next_call_is_made() {
+    for (call, cause) in [
+        ("crash", "the server exited with status 3; its stderr says: MemoryError: out of memory"),
+        ("hang --timeout 3", "nothing came in 3 s"),
+        ("flood", "the server floods its output"),
+        ("endless", "past the limit of 16 MiB"),
+        ("invalid", "its answer is not valid JSON"),
+    ] {
+        let sandbox = shop();
+        let run = against(&sandbox, &format!("capture -o t.jsonl --format json --call {call} --call order"), "");
+        let found = findings(&run.json());
+        assert!(run.code == 1 && found[0].starts_with("no-reply") && found[0].contains(cause), "{found:?}");
+        assert_eq!(run.json()["calls"][1]["answer"], "success: Ordered.");
+        assert!(sandbox.read("t.jsonl").len() < 200_000);
+        assert_all_ended(&sandbox);
+    }
+}
+
+#[test]
+fn an_interrupt_ends_the_server_and_keeps_the_frames() {
+    let sandbox = shop();
+    let mut command = sandbox.command(&["capture", "-o", "t.jsonl", "--call", "hang", "--", "sh", "shop.sh"]);
+    let mut capture = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the call starts", || sandbox.path("pids").exists() && sandbox.read("pids").lines().count() == 2);
+    Command::new("sh").args(["-c", &format!("kill -INT {}", capture.id())]).status().unwrap();
+    assert_eq!(capture.wait().unwrap().code(), Some(130));
+    assert_all_ended(&sandbox);
+    assert_eq!(faults(&sandbox.json(&["check", "-t", "t.jsonl"])), ["no-reply@9"]);
+}
+
+#[test]
+fn secrets_and_escapes_reach_neither_the_file_nor_the_terminal() {
+    let sandbox = shop();
+    sandbox.write("t.jsonl", "an earlier file that everybody can read");
+    let run = against(&sandbox, r#"capture -o t.jsonl --call secret={"api_key":"abc123456"}"#, "");
+    let all = sandbox.read("t.jsonl") + &run.stdout + &run.stderr;
+    assert!(["hunter2", "sk-abc", "abc123456", "\u{1b}"].iter().all(|secret| !all.contains(secret)), "{all}");
+    assert!(all.contains(r#""stderr":"key ***""#) && sandbox.read("called").contains("abc123456"), "{all}");
+    assert_eq!(sandbox.path("t.jsonl").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_command_that_cannot_start_leaves_the_earlier_capture() {
+    let sandbox = Sandbox::with(&[("t.jsonl", "earlier")]);
+    let run = sandbox.run(&["capture", "-o", "t.jsonl", "--", "no-such-program"]);
+    assert!(run.code == 2 && run.stderr.contains("cannot start `no-such-program`"), "{}", run.stderr);
+    assert_eq!(sandbox.read("t.jsonl"), "earlier");
+}
+
+#[test]
+fn the_server_can_come_from_codex_s_config() {
+    let sandbox = shop();
+    sandbox.write("codex/config.toml", "[mcp_servers.shop]\ncommand = 'sh'\nargs = ['shop.sh', 'fixed']\n");
+    let report = sandbox.json(&["capture", "-o", "t.jsonl", "--server", "shop", "--call", "list"]);
+    assert_eq!(report["calls"][0]["answer"], "success: The list is empty.");
+}
+
+#[test]
+fn a_server_that_refuses_the_handshake_is_asked_without_one() {
+    let reply = |request: &wiremock::Request| {
+        let frame: Value = request.body_json().unwrap();
+        let mirrored = request.headers.get("mcp-name").map(|name| name.to_str().unwrap());
+        let result = match frame["method"].as_str().unwrap() {
+            "initialize" => {
+                let refusal =
+                    json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32022, "message": "unsupported"}});
+                return ResponseTemplate::new(400).set_body_json(refusal);
+            }
+            "tools/call" => json!({"content": [{"type": "text", "text": mirrored}]}),
+            _ => json!({"tools": [], "resultType": "complete"}),
+        };
+        ResponseTemplate::new(200).set_body_json(json!({"jsonrpc": "2.0", "id": frame["id"], "result": result}))
+    };
+    let server = Provider::serving(Mock::given(header("x-shop-key", "plainwords")).respond_with(reply));
+    let (sandbox, url) = (Sandbox::with(&[]), server.origin());
+    let report =
+        sandbox.json(&["capture", "-o", "t", "--url", &url, "--header", "X-Shop-Key: plainwords", "--call", "库"]);
+    assert_eq!(report["calls"][0]["answer"], "malformed success: =?base64?5bqT?=");
+    assert!(findings(&report)[0].contains("no `resultType`"), "{report}");
+}
+
+#[test]
+fn an_http_failure_is_a_finding_that_names_it() {
+    let elsewhere = Provider::serving(Mock::given(method("POST")).respond_with(ResponseTemplate::new(200)));
+    for (response, cause) in [
+        (ResponseTemplate::new(401), "HTTP 401 Unauthorized; give it a token with --header"),
+        (ResponseTemplate::new(200).set_body_string("<html>"), "not JSON-RPC (<html>)"),
+        (
+            ResponseTemplate::new(200).set_body_raw(": bye\n\n", "text/event-stream"),
+            "ended the response with no answer",
+        ),
+        (ResponseTemplate::new(307).insert_header("location", elsewhere.origin()), "HTTP 307"),
+    ] {
+        let server = Provider::serving(Mock::given(body_partial_json(json!({"id": 1}))).respond_with(response));
+        let found = findings(&Sandbox::with(&[]).json(&["capture", "-o", "t", "--url", &server.origin()]));
+        assert!(found.len() == 1 && found[0].contains(cause), "{found:?}");
+    }
+    assert!(elsewhere.received().is_empty());
+}

@@ -1,0 +1,40 @@
+//! A scripted stdio server, for `capture`, `proxy`, `compare` and `verify`.
+
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::sandbox::{Run, Sandbox};
+
+pub fn shop() -> Sandbox {
+    Sandbox::with(&[("shop.sh", include_str!("shop.sh"))])
+}
+
+/// Runs mcpfix with the words of `line`, and `-- sh shop.sh MODE`.
+pub fn against(sandbox: &Sandbox, line: &str, mode: &str) -> Run {
+    let words: Vec<_> = line.split(' ').chain(["--", "sh", "shop.sh", mode]).collect();
+    sandbox.run(&words)
+}
+
+/// The rule and the message of each finding.
+pub fn findings(report: &Value) -> Vec<String> {
+    let described =
+        |finding: &Value| format!("{}: {}", finding["rule"].as_str().unwrap(), finding["message"].as_str().unwrap());
+    report["findings"].as_array().unwrap().iter().map(described).collect()
+}
+
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let waits = (0..600).take_while(|_| !holds()).map(|_| std::thread::sleep(Duration::from_millis(50)));
+    assert!(waits.count() < 600, "{what}");
+}
+
+pub fn assert_all_ended(sandbox: &Sandbox) {
+    for pid in sandbox.read("pids").lines() {
+        // An orphan stays a zombie where the first process reaps none.
+        let state = || Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+        eventually("a child process was left behind", || {
+            state().trim_ascii().first().is_none_or(|&state| state == b'Z')
+        });
+    }
+}
