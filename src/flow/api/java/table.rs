@@ -119,6 +119,7 @@ fn family(found: &Type) -> &str {
         "ArrayList" | "LinkedList" | "CopyOnWriteArrayList" => "List",
         "HashMap" | "LinkedHashMap" | "TreeMap" | "ConcurrentHashMap" => "Map",
         "JacksonMcpJsonMapper" => "McpJsonMapper",
+        "Consumer" => "Function",
         "boolean" => "Boolean",
         "double" => "Double",
         name => name,
