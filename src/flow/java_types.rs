@@ -63,7 +63,15 @@ impl Type {
 pub struct Members(FxHashMap<String, Vec<(String, Option<Type>)>>);
 
 impl Members {
-    pub fn add(&mut self, file: &SourceFile, tree: &Tree, imports: &JavaImports) {
+    pub fn of<'f>(files: impl IntoIterator<Item = (&'f SourceFile, &'f Tree)>) -> Self {
+        let mut members = Self::default();
+        for (file, tree) in files {
+            members.add(file, tree, &JavaImports::of(file, tree));
+        }
+        members
+    }
+
+    fn add(&mut self, file: &SourceFile, tree: &Tree, imports: &JavaImports) {
         let mut classes: Vec<Node> = children(tree.root_node());
         while let Some(class) = classes.pop() {
             let Some(body) = class.child_by_field_name("body").filter(|_| declares_class(class)) else { continue };
@@ -241,6 +249,11 @@ impl<'a> Types<'a> {
             ("Map", "of" | "ofEntries" | "copyOf") => Some(Type::named("Map")),
             ("List" | "ArrayList", "stream") | ("Stream", "filter" | "findFirst") => {
                 Some(Type::holding("Stream", receiver.contained()))
+            }
+            ("Stream", "collect") if self.file.field(call, "arguments").contains("toList") => Some(Type::named("List")),
+            (_, "readValue" | "convertValue" | "fromJson") => {
+                let class = arguments(call).pop().filter(|last| last.kind() == "class_literal")?;
+                written(self.file, &self.imports, class.named_child(0)?)
             }
             ("Stream", "map") => Some(Type::named("Stream")),
             (_, "get" | "getFirst" | "getLast" | "block" | "orElseThrow") => receiver.contained(),

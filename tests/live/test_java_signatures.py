@@ -29,9 +29,10 @@ def number(version):
 
 
 def artifacts(version):
+    spring = ["mcp-spring-webmvc", "mcp-spring-webflux"] if number(version) < (1, 0) else []
     if number(version) < (0, 13):
-        return ["mcp"]
-    return ["mcp-core", "mcp-json-jackson2"] + (["mcp-json"] if number(version) < (0, 18) else [])
+        return ["mcp", *spring]
+    return ["mcp-core", "mcp-json-jackson2", *spring] + (["mcp-json"] if number(version) < (0, 18) else [])
 
 
 def download(folder):

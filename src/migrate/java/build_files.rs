@@ -1,12 +1,13 @@
 //! The SDK's version and artifacts in Maven and Gradle builds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 
+use super::bom;
 use super::defaults::crosses;
 use crate::contract::Version;
 use crate::edit::{self, Edit};
@@ -59,34 +60,49 @@ impl BuildFiles {
         let (to, names) = (*versions.end(), |part: &str| self.0.values().any(|file| file.text.contains(part)));
         let keeps_jackson_2 =
             crosses(versions, Version(1, 0, 0)) && (code_uses_jackson_2 || JACKSON_2_USERS.into_iter().any(names));
-        let mut swapped = false;
+        let successor = |artifact| match artifact {
+            "mcp" if keeps_jackson_2 && !names("mcp-json-jackson2") => "mcp-json-jackson2",
+            "mcp" if keeps_jackson_2 => "mcp-core",
+            "mcp-json" if to >= Version(0, 18, 0) => "mcp-core",
+            same => same,
+        };
+        let old: BTreeSet<&str> = self.0.values().flat_map(BuildFile::artifacts).map(|found| found.as_str()).collect();
+        let new: BTreeSet<&str> = old.iter().map(|artifact| successor(artifact)).collect();
+        let drops_bom = old.contains(bom::NAME) && !bom::exists(to);
         for (path, file) in &self.0 {
-            let mut edits: Vec<Edit> = file.pins.iter().map(|pin| Edit::replace(pin.clone(), to.to_string())).collect();
-            for artifact in ARTIFACT.captures_iter(&file.text).filter_map(|found| found.get(1).or(found.get(2))) {
-                match artifact.as_str() {
-                    "mcp" if keeps_jackson_2 => {
-                        let instead = if names("mcp-json-jackson2") { "mcp-core" } else { "mcp-json-jackson2" };
-                        edits.push(Edit::replace(artifact.range(), instead));
-                        swapped = true;
-                    }
-                    "mcp-json" if to >= Version(0, 18, 0) => edits.push(Edit::replace(artifact.range(), "mcp-core")),
-                    name if name.starts_with("mcp-spring-") && to >= Version(1, 0, 0) => {
-                        migration.leftovers.push(moved_to_spring(file.location(path, artifact.start()), name));
-                    }
-                    _ => {}
+            let pins = file.pins.iter().map(|pin| Edit::replace(pin.clone(), to.to_string()));
+            let renames = file.artifacts().map(|found| Edit::replace(found.range(), successor(found.as_str())));
+            let mut text =
+                edit::apply(&file.text, &pins.chain(renames).collect::<Vec<_>>()).unwrap_or(file.text.clone());
+            if drops_bom {
+                text = bom::replace(&text, &new, to);
+            }
+            for found in file.artifacts() {
+                let (at, artifact) = (file.location(path, found.start()), found.as_str());
+                if artifact.starts_with("mcp-spring-") && to >= Version(1, 0, 0) {
+                    migration.leftovers.push(moved_to_spring(at, artifact));
+                } else if artifact == bom::NAME && drops_bom && text.contains(&format!(":{}", bom::NAME)) {
+                    let reason = format!("no `{artifact}` {to} is known");
+                    migration.leftovers.push(Leftover::new(at, reason, "give each artifact of the SDK the version"));
                 }
             }
-            let changed = edit::apply(&file.text, &edits).filter(|new| *new != file.text);
-            migration.changes.extend(changed.map(|new| (path.clone(), new)));
+            migration.changes.extend((text != file.text).then(|| (path.clone(), text)));
         }
-        if swapped {
+        if keeps_jackson_2 && old.contains("mcp") {
             let why = "`mcp` brings Jackson 3 from 1.0 on, and the project uses Jackson 2";
             migration.notes.push(format!("{why}: it now depends on `mcp-json-jackson2`, the same SDK on Jackson 2"));
+        }
+        if drops_bom {
+            migration.notes.push(format!("no `mcp-bom` {to} is known, so each artifact now names its version"));
         }
     }
 }
 
 impl BuildFile {
+    fn artifacts(&self) -> impl Iterator<Item = Match<'_>> {
+        ARTIFACT.captures_iter(&self.text).filter_map(|found| found.get(1).or(found.get(2)))
+    }
+
     fn location(&self, path: &Path, offset: usize) -> Location {
         let line = LineIndex::new(&self.text).line(offset);
         Location::new(path, line, self.text.lines().nth(line - 1).unwrap_or_default())

@@ -1,5 +1,6 @@
 //! From one version of the Java SDK to a later one.
 
+mod bom;
 mod build_files;
 mod defaults;
 mod draft;
@@ -11,7 +12,7 @@ mod template;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -27,10 +28,10 @@ use crate::error::{Error, Result};
 use crate::flow::api::java::{is_part_of_sdk, mentions_sdk};
 use crate::flow::java_types::{Members, Types};
 use crate::project::{Projects, known_releases};
-use crate::source::java_imports::JavaImports;
 use crate::source::{SourceFile, walk};
 
 const OLDEST: Version = Version(0, 7, 0);
+const FRAMEWORKS: [&str; 2] = ["org.springframework.ai", "org.noear"];
 const JACKSON_2_PACKAGES: [&str; 4] =
     ["com.fasterxml.jackson.databind", "com.fasterxml.jackson.core", ".jackson2.", "com.networknt.schema"];
 const VALIDATION_NOTE: &str = "java-sdk 2 checks arguments against the input schema; `validateToolInputs(false)` keeps \
@@ -39,7 +40,15 @@ const VALIDATION_NOTE: &str = "java-sdk 2 checks arguments against the input sch
 
 /// The edits that repair just the uses that `version` lacks. A use with no sure repair stays as it is.
 pub fn repair(file: &SourceFile, tree: &Tree, version: Version) -> Vec<Edit> {
-    repair::repair_file(&Types::new(file, tree, None), Goal { version, written_for: None }).0
+    let (types, goal) = (Types::new(file, tree, None), Goal { version, written_for: None });
+    let (edits, leftovers) = repair::repair_file(&types, goal);
+    let depth = types.imports.package().split_terminator('.').count();
+    let Some(root) = file.path.ancestors().nth(depth + 1).filter(|_| !leftovers.is_empty()) else { return edits };
+    // The right overload may depend on a type that another file declares.
+    let others = walk::load(&[Path::new(".").join(root)], &Changes::new()).map_or(Vec::new(), |loaded| loaded.files);
+    let others: Vec<&SourceFile> = others.iter().map(Arc::as_ref).filter(|it| it.language == file.language).collect();
+    let trees: Vec<Tree> = others.iter().map(|other| other.parse()).collect();
+    repair::repair_file(&Types::new(file, tree, Some(&Members::of(others.into_iter().zip(&trees)))), goal).0
 }
 
 /// `files` are the Java files in scope. `to` is `None` for the newest version.
@@ -49,34 +58,37 @@ pub fn upgrade(files: &[&SourceFile], projects: &Projects, to: Option<Version>) 
     let tests = tests_of(files, projects)?;
     let files: Vec<&SourceFile> = files.iter().copied().chain(tests.iter().map(Arc::as_ref)).collect();
     let trees: Vec<Tree> = files.par_iter().map(|file| file.parse()).collect();
-    let mut members = Members::default();
-    for (file, tree) in files.iter().zip(&trees) {
-        members.add(file, tree, &JavaImports::of(file, tree));
-    }
+    let members = Members::of(files.iter().copied().zip(&trees));
 
     let (mut migration, mut builds, mut oldest) = (Migration::default(), BuildFiles::default(), None);
+    let mut no_work = Error::new("no file here uses the Java SDK", "name a project on io.modelcontextprotocol.sdk:mcp");
     for (file, tree) in files.iter().zip(&trees).filter(|(file, _)| mentions_sdk(file)) {
-        let types = Types::new(file, tree, Some(&members));
+        let (types, root) = (Types::new(file, tree, Some(&members)), projects.package_root(&file.path));
         if is_part_of_sdk(&types) {
             continue;
         }
+        let pins = projects.pins(&file.path, &file.text, Sdk::JavaSdk);
+        let framework = FRAMEWORKS.into_iter().find(|group| projects.depends_on(&file.path, group) == Some(true));
+        match (framework, pins.is_empty()) {
+            (Some(group), true) => {
+                let package = Path::new(".").join(root.unwrap_or_default());
+                let why = format!("{} gets the Java SDK through {group}, which sets its version", package.display());
+                note(&mut migration, format!("{why}; it was left as it is"));
+                no_work = Error::new(why, "upgrade that framework; `mcpfix fix` then repairs what no longer compiles");
+                continue;
+            }
+            (Some(group), false) => note(&mut migration, format!("upgrade {group} to a release for java-sdk {to} too")),
+            (None, true) => note(&mut migration, format!("no build file names the SDK's version: set it to {to}")),
+            (None, false) => {}
+        }
         let from = starting_version(file, projects, to)?;
         oldest = Some(oldest.map_or(from, |oldest: Version| oldest.min(from)));
-        let pins = projects.pins(&file.path, &file.text, Sdk::JavaSdk);
-        if pins.is_empty() {
-            note(&mut migration, format!("no build file here names the SDK's version: set it to {to} yourself"));
-        }
-        if let Some(root) = projects.package_root(&file.path) {
+        if let Some(root) = root {
             builds.add_package(&root, pins)?;
         }
         upgrade_file(&types, from, to, &mut migration);
     }
-    let from = oldest.ok_or_else(|| {
-        Error::new(
-            "no file here uses the Java SDK",
-            "name a project that imports io.modelcontextprotocol, 0.7 or later",
-        )
-    })?;
+    let from = oldest.ok_or(no_work)?;
     let uses_jackson_2 = files.iter().any(|file| {
         let text = migration.changes.get(&file.path).unwrap_or(&file.text);
         JACKSON_2_PACKAGES.iter().any(|package| text.contains(package))
@@ -98,14 +110,6 @@ fn tests_of(files: &[&SourceFile], projects: &Projects) -> Result<Vec<Arc<Source
 
 fn starting_version(file: &SourceFile, projects: &Projects, to: Version) -> Result<Version> {
     let (path, from) = (file.path.display(), projects.target(&file.path, &file.text, Sdk::JavaSdk));
-    let is_pinned = !projects.pins(&file.path, &file.text, Sdk::JavaSdk).is_empty();
-    let framework = ["org.springframework.ai", "org.noear"]
-        .into_iter()
-        .find(|group| !is_pinned && from.version != to && projects.depends_on(&file.path, group) == Some(true));
-    if let Some(group) = framework {
-        let next_step = "upgrade that framework, then run `mcpfix fix --offline` to repair what no longer compiles";
-        return Err(Error::new(format!("{path} gets the Java SDK through {group}, which sets its version"), next_step));
-    }
     if to < OLDEST || (to < from.version && !from.assumed) {
         let title = format!("{path} is on java-sdk {}, and {to} is older", from.version);
         return Err(Error::new(title, "name a later version; mcpfix does not downgrade"));

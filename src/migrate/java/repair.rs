@@ -1,5 +1,7 @@
 //! Repairs the uses that a version lacks, in one file.
 
+use std::ops::Range;
+
 use super::draft::{Draft, Goal, Refusal};
 use crate::edit::{self, Edit};
 use crate::flow::api::java::{Use, missing};
@@ -73,6 +75,14 @@ fn unneeded_imports(types: &Types, edits: &[Edit]) -> Vec<Edit> {
         let is_ours = import.name.starts_with(SDK) || name == "ObjectMapper" || name == "Map";
         is_ours && !import.wildcard && mentions(&after, name) == 1 && mentions(before, name) > 1
     });
-    let removals = unneeded.map(|import| Edit::replace(import.extent.clone(), ""));
+    let removals = unneeded.map(|import| {
+        let Range { start, end } = import.extent;
+        let next_line = types.file.next_line_start(end);
+        let is_blank = |line: Range<usize>| before[line].trim().is_empty();
+        let is_whole_group = is_blank(types.file.line_start(start.saturating_sub(1))..start)
+            && is_blank(end..next_line)
+            && !edits.iter().any(|edit| (start..=end).contains(&edit.range.start));
+        Edit::replace(start..if is_whole_group { next_line } else { end }, "")
+    });
     removals.filter(|removal| !edits.iter().any(|edit| edit.overlaps(removal))).collect()
 }

@@ -35,6 +35,12 @@ pub fn removed(file: &SourceFile, tree: &Tree, projects: &Projects) -> Vec<Obser
     let mut found = missing(&types, target.version, None);
     // On a version that is only assumed, older code may well compile.
     found.retain(|used| !target.assumed || used.signature.was_never_released());
+    // Where no build file pins it, another library may bring a later SDK than the framework does.
+    let is_brought = || {
+        projects.depends_on(&file.path, "org.springframework.ai") == Some(true)
+            && projects.pins(&file.path, &file.text, Sdk::JavaSdk).is_empty()
+    };
+    found.retain(|used| used.signature.since <= target.version || !is_brought());
     found.dedup_by_key(|used| file.lines.line(used.range().start));
     let observe = |used: &Use| Observation {
         tools: Vec::new(),
