@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 pub use units::Sources;
 
-use crate::contract::{Layer, Target};
+use crate::contract::{Layer, Target, Value};
 use crate::outcome::Observation;
 use crate::project::Projects;
 use crate::source::{Language, SourceFile, Span, Tool, lower};
@@ -45,6 +45,11 @@ pub struct Route {
     pub calls: Vec<(Span, Span)>,
     /// Some caller tests the value or takes it apart, or is not part of a tool.
     pub is_relied_on: bool,
+    /// What the statement makes.
+    pub made: Value,
+    /// The statement makes nothing else, whichever path leads to it.
+    pub is_whole: bool,
+    pub is_failure: bool,
 }
 
 #[derive(Debug, Default)]

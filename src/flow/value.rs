@@ -50,6 +50,8 @@ pub struct Origin {
 pub enum Maker {
     Assignment,
     Return,
+    /// The statement has other values too, as a conditional expression has.
+    Part,
     /// The function ends without a `return`.
     FallingOff,
 }

@@ -21,6 +21,14 @@ pub struct Seen {
     pub confidence: Confidence,
     /// Where the parts of the value were made.
     pub parts: Vec<Rc<Origin>>,
+    /// What the statement itself makes.
+    pub made: Value,
+}
+
+impl Seen {
+    pub fn new(origin: Rc<Origin>, fact: Fact, confidence: Confidence) -> Self {
+        Self { origin, fact, confidence, parts: Vec::new(), made: Value::Unknown }
+    }
 }
 
 /// A possibility deep inside a value, and the branches that lead to it.
@@ -60,7 +68,7 @@ impl Judge<'_> {
             .map(|text| message(&Lowering::new(self.machine, &[]).value(text)).unwrap_or(HOLE.into()));
         let thrown = Thrown { lineage: throw.lineage.iter().map(|name| name.to_string()).collect(), message };
         let fact = Fact::Outcome(contract::predict(self.handler, &Exit::Throw(thrown)));
-        Seen { origin: throw.origin.clone(), fact, confidence: Confidence::Sure, parts: Vec::new() }
+        Seen::new(throw.origin.clone(), fact, Confidence::Sure)
     }
 
     fn outcome(&self, alt: &Alt, branches: &[u32], origin: &Origin) -> (Value, Outcome) {
@@ -81,8 +89,10 @@ impl Judge<'_> {
 
     fn returned(&self, alt: &Alt, origin: &Rc<Origin>, is_one_of_several: bool, seen: &mut Vec<Seen>) {
         let (value, mut outcome) = self.outcome(alt, &[origin.branch], origin);
+        let is_returned =
+            origin.made_by == Maker::FallingOff || self.machine.units.text(origin.site).starts_with("return");
         let is_placeholder =
-            origin.made_by == Maker::Assignment && is_one_of_several && alt.shape.truth() == Some(false);
+            origin.made_by != Maker::Return && !is_returned && is_one_of_several && alt.shape.truth() == Some(false);
         if is_placeholder && origin.context.catch.is_none() {
             return;
         }
@@ -108,7 +118,13 @@ impl Judge<'_> {
         }
         let is_dropped = outcome.failure.is_some() && dropped.is_some();
         let confidence = if is_dropped && origin.function == self.function { Confidence::Sure } else { confidence };
-        seen.push(Seen { origin: origin.clone(), fact: Fact::Outcome(outcome), confidence, parts });
+        // Without an SDK, a malformed result is made where its content is set.
+        let content = if let Shape::Record(result) = &alt.shape { result.get("content") } else { None };
+        let is_misshapen =
+            self.handler.layer == Layer::JsonRpc && outcome.defect.is_some() && outcome.failure.is_none();
+        let set = content.filter(|_| is_misshapen).and_then(|content| content.alts().first()?.origin.clone());
+        let origin = set.filter(|set| set.function == origin.function).unwrap_or(origin.clone());
+        seen.push(Seen { parts, made: value, ..Seen::new(origin, Fact::Outcome(outcome), confidence) });
     }
 
     /// The catch in which a fixed, ordinary answer was made, if it was.
@@ -155,13 +171,14 @@ impl Judge<'_> {
             outcome.defect = None;
         }
         let parts = origin.earlier.iter().chain(&outer.origin).cloned().collect();
-        Some(Seen { origin: origin.clone(), fact: Fact::Outcome(outcome), confidence: Confidence::Sure, parts })
+        let made = Lowering::new(self.machine, &inner.branches).shape(&inner.alt.shape);
+        Some(Seen { parts, made, ..Seen::new(origin.clone(), Fact::Outcome(outcome), Confidence::Sure) })
     }
 }
 
 fn swallowed(origin: &Rc<Origin>, value: &Value, confidence: Confidence) -> Seen {
     let answer = message(value).unwrap_or_else(|| contract::json(value));
-    Seen { origin: origin.clone(), fact: Fact::Swallowed { answer }, confidence, parts: Vec::new() }
+    Seen::new(origin.clone(), Fact::Swallowed { answer }, confidence)
 }
 
 fn collect_inner<'a>(

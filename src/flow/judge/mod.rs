@@ -135,12 +135,7 @@ impl Examiner<'_, '_> {
                 function: self.machine.function_site(closure),
                 ..self.machine.origin(Maker::Return, None)
             });
-            seen = vec![Seen {
-                origin,
-                fact: Fact::RemovedApi { problem, replacement },
-                confidence: Confidence::Sure,
-                parts: Vec::new(),
-            }];
+            seen = vec![Seen::new(origin, Fact::RemovedApi { problem, replacement }, Confidence::Sure)];
         }
         self.record(&run, seen);
     }
@@ -170,12 +165,7 @@ impl Examiner<'_, '_> {
                 one.origin.made_by != Maker::FallingOff
                     || inner.function.returns.as_ref().is_some_and(|own| own.is_named("void"))
             });
-            seen.push(Seen {
-                origin,
-                fact: Fact::Swallowed { answer },
-                confidence: Confidence::Guess,
-                parts: Vec::new(),
-            });
+            seen.push(Seen::new(origin, Fact::Swallowed { answer }, Confidence::Guess));
         }
         seen
     }
@@ -254,6 +244,9 @@ impl Examiner<'_, '_> {
                 handler,
                 calls: Vec::new(),
                 is_relied_on: false,
+                made: seen.made,
+                is_whole: origin.made_by != Maker::Part,
+                is_failure: matches!(&seen.fact, Fact::Outcome(outcome) if outcome.failure.is_some()),
             });
             self.routed.push(origin.clone());
         }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Examiner;
 use crate::contract::{self, Layer, Sdk, Target};
-use crate::flow::Route;
+
 use crate::flow::graph::Call;
 use crate::flow::machine::top_level;
 use crate::flow::value::Site;
@@ -70,15 +70,7 @@ impl Examiner<'_, '_> {
                 .iter()
                 .filter(|(site, ..)| *site == root)
                 .filter_map(|(_, _, known)| known.name.as_deref());
-            let statement = units.span(write.statement);
-            self.report.routes.push(Route {
-                handler: statement.clone(),
-                statement,
-                target,
-                layer: Layer::LowLevel,
-                calls: Vec::new(),
-                is_relied_on: false,
-            });
+
             self.report.observations.push(Observation {
                 tools: tools.map(str::to_owned).collect(),
                 at: units.location(write.statement),

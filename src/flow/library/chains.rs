@@ -110,7 +110,7 @@ impl Machine<'_> {
     /// The value as one possibility beside others.
     fn apart(&mut self, value: Val) -> Val {
         let again = matches!(value, Val::One(_));
-        Val::Many(value.alts().iter().map(|alt| self.stamped_apart(alt, Maker::Assignment, again)).collect())
+        Val::Many(value.alts().iter().map(|alt| self.stamped_apart(alt, Maker::Part, again)).collect())
     }
 
     fn continue_stream(&mut self, item: &Rc<Val>, name: &str, given: Option<Val>, at: Extent) -> Val {

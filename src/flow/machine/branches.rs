@@ -61,7 +61,7 @@ impl Machine<'_> {
             *self.variables() = variables;
             self.enter(side.guard);
             values.push(match self.evaluate(expr) {
-                Val::One(alt) if both => Val::Many([self.stamped_apart(&alt, Maker::Assignment, true)].into()),
+                Val::One(alt) if both => Val::Many([self.stamped_apart(&alt, Maker::Part, true)].into()),
                 other => other,
             });
             (self.frame.context, self.frame.ended) = (context, false);

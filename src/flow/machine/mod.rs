@@ -183,7 +183,7 @@ impl<'a> Machine<'a> {
         match value {
             Val::One(alt) => Val::One(Alt { origin: Some(self.origin(made_by, alt.origin).into()), shape: alt.shape }),
             Val::Many(ref alts) if alts.iter().all(|alt| alt.origin.is_some()) => value,
-            Val::Many(alts) => Val::Many(alts.iter().map(|alt| self.stamped_apart(alt, made_by, false)).collect()),
+            Val::Many(alts) => Val::Many(alts.iter().map(|alt| self.stamped_apart(alt, Maker::Part, false)).collect()),
         }
     }
 

@@ -1,0 +1,149 @@
+//! Gives a Python tool's answer the form that its layer takes.
+
+use tree_sitter::Node;
+
+use super::fail::MCP_2;
+use super::imports::Imports;
+use super::message::{is_text, unwrapped};
+use super::{entry, is_call_of, keyword, value_of};
+use crate::contract::{Layer, Value};
+use crate::edit::Edit;
+use crate::rewrite::Fault;
+use crate::rewrite::site::{Plan, Site};
+use crate::source::syntax::children;
+
+const NOTHING: &str = "\"No results.\"";
+
+fn blocks(text: &str, imports: &mut Imports) -> String {
+    format!("[{}(type=\"text\", text={text})]", imports.name("mcp.types", "TextContent"))
+}
+
+pub fn result(text: &str, is_error: bool, imports: &mut Imports) -> String {
+    let flag = if is_error { ", is_error=True" } else { "" };
+    format!("{}(content={}{flag})", imports.name("mcp.types", "CallToolResult"), blocks(text, imports))
+}
+
+fn replaced(site: &Site, node: Node, code: String, imports: Imports) -> Option<Plan> {
+    Some(site.plan(imports.edits.into_iter().chain([Edit::replace(node.byte_range(), code)])))
+}
+
+pub fn wrap(fault: &Fault) -> Option<Plan> {
+    let (site, route) = (&fault.site, fault.route);
+    if route.layer == Layer::JsonRpc {
+        return hand_rolled_content(site);
+    }
+    let (value, mut imports) = (value_of(site)?, Imports::new(site));
+    let is_safe = route.is_whole
+        && site.node.kind() == "return_statement"
+        && (fault.is_in_handler() || fault.only_tools_get_it());
+    let (code, written_out) = (site.code(value), unwrapped(site, value).map(|text| site.code(text)));
+    if !is_safe {
+        return None;
+    }
+    if route.layer == Layer::HighLevel {
+        // A string is right under these annotations only.
+        let takes_text = matches!(site.field(site.function()?, "return_type"), "" | "str" | "Any");
+        return replaced(site, value, written_out.filter(|_| takes_text)?.to_owned(), imports);
+    }
+    let is_block = |item: &Value| matches!(item, Value::Block { .. } | Value::Unknown);
+    let content = match &route.made {
+        Value::List { items, .. } if items.iter().all(is_block) => code.to_owned(),
+        Value::Block { .. } => format!("[{code}]"),
+        Value::Result { .. } if is_call_of(site, value, "CallToolResult") => {
+            site.code(keyword(site, value, &["content"])?).to_owned()
+        }
+        _ if let Some(text) = written_out => blocks(text, &mut imports),
+        Value::Text(_) => blocks(code, &mut imports),
+        Value::Number | Value::Bool(_) => blocks(&format!("str({code})"), &mut imports),
+        Value::Map { .. } | Value::List { .. } => {
+            blocks(&format!("{}.dumps({code}, ensure_ascii=False, default=str)", imports.module("json")), &mut imports)
+        }
+        Value::Object { lineage, .. } if lineage.iter().any(|base| base == "BaseModel") => {
+            blocks(&format!("{code}.model_dump_json()"), &mut imports)
+        }
+        _ => return None,
+    };
+    let is_flagged = ["isError", "is_error"].iter().any(|flag| code.contains(flag));
+    let code = match route.target.version >= MCP_2 {
+        _ if is_flagged => return None,
+        true => format!("{}(content={content})", imports.name("mcp.types", "CallToolResult")),
+        false => content,
+    };
+    replaced(site, value, code, imports)
+}
+
+fn hand_rolled_content(site: &Site) -> Option<Plan> {
+    if site.node.kind() == "assignment" && site.field(site.node, "left").contains("content") {
+        let content = site
+            .node
+            .child_by_field_name("right")
+            .filter(|content| !matches!(content.kind(), "list" | "dictionary"))?;
+        return Some(site.plan([Edit::replace(content.byte_range(), plain_blocks(site, content))]));
+    }
+    let mut displays = crate::source::syntax::descendants(site.node).filter(|node| node.kind() == "dictionary");
+    displays
+        .find(|display| entry(site, *display, &["content"]).is_some())
+        .and_then(|result| hand_rolled(site, result, false))
+}
+
+fn plain_blocks(site: &Site, content: Node) -> String {
+    let code = site.code(content);
+    match content.kind() {
+        "dictionary" => format!("[{code}]"),
+        _ if is_text(site, content) || content.kind() == "identifier" => {
+            format!("[{{\"type\": \"text\", \"text\": {code}}}]")
+        }
+        _ => format!("[{{\"type\": \"text\", \"text\": str({code})}}]"),
+    }
+}
+
+/// Mends a `result` that is written as a dict display.
+pub fn hand_rolled(site: &Site, result: Node, is_error: bool) -> Option<Plan> {
+    let Some(content) = entry(site, result, &["content"]) else {
+        let cause = entry(site, result, &["error", "message"])
+            .filter(|cause| is_error && is_text(site, *cause) && entry(site, result, &["id"]).is_none())?;
+        let code = format!("{{\"content\": {}, \"isError\": True}}", plain_blocks(site, cause));
+        return entry(site, result, &["isError"]).map(|_| site.plan([Edit::replace(result.byte_range(), code)]));
+    };
+    let is_misshapen = is_text(site, content)
+        || entry(site, content, &["type"]).is_some()
+        || (!is_error && !content.kind().starts_with("list"));
+    let mut edits: Vec<Edit> =
+        is_misshapen.then(|| Edit::replace(content.byte_range(), plain_blocks(site, content))).into_iter().collect();
+    if is_error {
+        edits.push(match entry(site, result, &["isError"]) {
+            Some(flag) => Edit::replace(flag.byte_range(), "True"),
+            None => Edit::insert(children(result).pop()?.end_byte(), ", \"isError\": True"),
+        });
+    }
+    Some(site.plan(edits))
+}
+
+/// Says in words that there is nothing, so that the model does not have to guess.
+pub fn say_so(fault: &Fault) -> Option<Plan> {
+    let (site, route, mut imports) = (&fault.site, fault.route, Imports::new(&fault.site));
+    let value = value_of(site)
+        .filter(|_| route.is_whole && site.node.kind() == "return_statement" && route.layer != Layer::JsonRpc)?;
+    if !fault.is_in_handler() && !fault.only_tools_get_it() {
+        return None;
+    }
+    let content = if is_call_of(site, value, "CallToolResult") { keyword(site, value, &["content"])? } else { value };
+    let declared = site.field(site.function()?, "return_type");
+    let takes_blocks = route.layer == Layer::LowLevel || content != value || declared.contains("Content");
+    let takes_text = declared.is_empty()
+        || declared.split(['|', '[', ']', ',', ' ']).next().is_some_and(|first| first == "str")
+        || declared == "Optional[str]";
+    let code = match site.code(content) {
+        "[]" | "None" | "\"\"" | "''" if takes_blocks => blocks(NOTHING, &mut imports),
+        "[]" | "None" | "\"\"" | "''" if takes_text => NOTHING.to_owned(),
+        list if takes_blocks && matches!(content.kind(), "identifier" | "list_comprehension") => {
+            format!("{list} or {}", blocks(NOTHING, &mut imports))
+        }
+        _ => {
+            return unwrapped(site, value)
+                .filter(|text| site.code(*text).len() == 2)
+                .and_then(|text| replaced(site, text, NOTHING.to_owned(), imports));
+        }
+    };
+    replaced(site, content, code, imports)
+}
