@@ -3,6 +3,7 @@
 
 #[cfg(unix)]
 mod capture;
+mod contract;
 mod provider;
 #[cfg(unix)]
 mod proxy;

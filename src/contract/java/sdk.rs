@@ -70,8 +70,11 @@ fn result(handler: &Handler, fields: &Fields) -> Outcome {
     let null_text = content.and_then(render::items).is_some_and(|(blocks, _)| blocks.iter().any(is_null_text));
     if null_text || content == Some(&Value::Null) {
         let part = if null_text { "text" } else { "content" };
-        let sent =
-            if version >= REJECTS_NULL { reply::protocol_error(&format!("{part} must not be null")) } else { outcome };
+        let sent = if version >= REJECTS_NULL {
+            reply::protocol_error(&format!("{part} must not be null"))
+        } else {
+            Outcome { content: Content::Unknown, ..outcome }
+        };
         return sent.misshapen(format!("the result's `{part}` is null"));
     }
     let is_checked = outcome.reply == Reply::Success || version < ERRORS_SKIP_SCHEMA;

@@ -60,7 +60,7 @@ fn union(members: impl IntoIterator<Item = Annotation>) -> Annotation {
 fn model(machine: &mut Machine, declared: &Expr) -> Option<Annotation> {
     let &Shape::Class(class) = machine.evaluate(declared).only()? else { return None };
     let lineage = machine.lineage(class);
-    if lineage.iter().skip(1).any(|name| matches!(&**name, "CallToolResult" | "ToolResult")) {
+    if machine.result_base(class).is_some() {
         return Some(Annotation::Result);
     }
     let definition = &machine.classes[class].definition;

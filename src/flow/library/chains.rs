@@ -26,8 +26,8 @@ impl Machine<'_> {
         Some(match (owner, name) {
             ("Mono", "just") | ("Optional", "of") | ("CompletableFuture", "completedFuture") => first,
             ("Mono", "justOrEmpty") | ("Optional", "ofNullable") => null_as_empty(&first),
-            ("Mono" | "Optional", "empty") => Shape::NoItem.into(),
-            ("Mono", "error") | ("CompletableFuture", "failedFuture") => {
+            ("Mono" | "Flux" | "Optional", "empty") => Shape::NoItem.into(),
+            ("Mono" | "Flux", "error") | ("CompletableFuture", "failedFuture") => {
                 let throws = self.throws_of(&first);
                 if throws.is_empty() {
                     UNKNOWN
@@ -86,6 +86,7 @@ impl Machine<'_> {
             }
             ("item", Some(value)) if value.closure().is_some() => self.deferred(&value, Vec::new(), at),
             ("item", Some(value)) => value,
+            ("nullItem", None) => Shape::Null.into(),
             ("orElseThrow", supplier) => {
                 let error = self.deferred(&supplier.unwrap_or(UNKNOWN), Vec::new(), at);
                 let throws = self.throws_of(&error);

@@ -93,6 +93,7 @@ impl Machine<'_> {
             ("CallToolResult", "builder") => {
                 result(owner, all.first().cloned().unwrap_or_else(no_blocks), flag(false)).into()
             }
+            ("McpError", "builder") => super::exception(owner, arguments),
             (_, "ToolResponse") if all.len() > 1 => result(name, content(&all[1]), first).into(),
             ("ToolResponse", "success" | "error") if all.len() == 1 => {
                 result(owner, content(&first), flag(name == "error")).into()
@@ -136,6 +137,7 @@ impl Machine<'_> {
                 | RecordKind::Specification { .. },
                 _,
             ) => record.with(name, value),
+            (RecordKind::Exception(_), "message" | "data") => record.with(name, value),
             // Lombok writes these.
             (RecordKind::Object(_), _) if arguments.positional.len() == 1 => {
                 let field = name.strip_prefix("set").map_or(name.to_owned(), uncapitalised);

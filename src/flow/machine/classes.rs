@@ -92,6 +92,13 @@ impl Machine<'_> {
         own.chain(foreign.iter().flat_map(|path| exception_lineage(path.rsplit('.').next().unwrap_or(path)))).collect()
     }
 
+    /// The SDK's result type that the class extends. A class of the project with the same name is not one.
+    pub fn result_base(&mut self, class: ClassId) -> Option<&'static str> {
+        let foreign = self.ancestry(class).1;
+        let is_base = |name: &&str| foreign.iter().any(|path| path.rsplit('.').next() == Some(name));
+        ["CallToolResult", "ToolResult"].into_iter().find(is_base)
+    }
+
     pub(super) fn has_field(&self, class: ClassId, name: &Name) -> bool {
         self.classes[class].definition.fields().any(|(own, ..)| own == name)
     }
@@ -224,13 +231,11 @@ impl Machine<'_> {
         if lineage.iter().any(|name| name.ends_with("Enum")) {
             return UNKNOWN;
         }
-        let kind =
-            match lineage.iter().skip(1).find(|name| matches!(&***name, "TypedDict" | "CallToolResult" | "ToolResult"))
-            {
-                Some(name) if &**name == "TypedDict" => RecordKind::Map,
-                Some(name) => RecordKind::Result(name.clone()),
-                None => RecordKind::Object(class),
-            };
+        let kind = match self.result_base(class) {
+            Some(name) => RecordKind::Result(name.into()),
+            None if lineage.iter().skip(1).any(|name| &**name == "TypedDict") => RecordKind::Map,
+            None => RecordKind::Object(class),
+        };
         let mut object = Record::new(kind, Vec::new());
         if let Some(constructed) = self.constructed(class, &object.clone().into(), arguments) {
             return constructed;

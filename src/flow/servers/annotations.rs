@@ -28,7 +28,7 @@ impl Machine<'_> {
                 let Some((sdk, layer)) = self.framework(annotation, site) else { continue };
                 let owner = self.classes[class].definition.clone();
                 // Solon's annotation also serves chat models.
-                if sdk == Sdk::Solon && !owner.decorators.iter().any(|mark| mark.is_named("McpServerEndpoint")) {
+                if sdk == Sdk::Solon && !self.units.all[site.unit].file.text.contains("McpServerEndpoint") {
                     continue;
                 }
                 let (name, output_schema, server) = self.within(method.scope, |machine| {

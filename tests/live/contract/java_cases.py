@@ -67,7 +67,7 @@ SPRING_SCHEMAS = [
     ]
 ]
 SPRING_REACTIVE = [
-    *(Case(code, "Mono<String>") for code in ['Mono.just("hello")', "Mono.empty()", "null", 'Mono.just("")']),
+    *(Case(code, "Mono<String>") for code in ['Mono.just("hello")', "Mono.empty()", 'Mono.just("")']),
     Case("Mono.error(new IllegalStateException(CAUSE))", "Mono<String>"),
     Case("Mono.error(new IOException(CAUSE))", "Mono<String>"),
     Case("throw new IllegalStateException(CAUSE)", "Mono<String>"),

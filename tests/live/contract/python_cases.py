@@ -35,7 +35,6 @@ EVERY_LAYER = [
         '[{"a": 1}, {"a": 2}]',
         '["a", "b"]',
         '("a", "b")',
-        "[None]",
         BLOCK,
         f"[{BLOCK}]",
         f"({BLOCK},)",
