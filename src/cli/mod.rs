@@ -11,6 +11,7 @@ mod explain;
 mod fix;
 mod help;
 mod man;
+mod migrate;
 mod options;
 mod patching;
 mod proposing;
@@ -53,6 +54,7 @@ enum Command {
     Ask(ask::Ask),
 
     // Migrate
+    Migrate(Box<migrate::Migrate>),
 
     // See the wire
     Capture(capture::Capture),
@@ -85,6 +87,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Ask(ask) => ask.run(),
 
         // Migrate
+        Command::Migrate(migrate) => migrate.run(),
 
         // See the wire
         Command::Capture(capture) => capture.run(),

@@ -59,6 +59,10 @@ impl PatchOptions {
         Self { apply, ..Self::default() }
     }
 
+    pub fn verifies(&self) -> bool {
+        self.verify.is_some()
+    }
+
     /// Delivers a patch to a server's source. `--verify` replays the calls of `transcripts`.
     pub fn deliver(
         &self,

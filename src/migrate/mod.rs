@@ -1,6 +1,12 @@
 //! Built-in migrations between layers and SDK versions.
 
+mod goal;
 pub mod java;
+pub mod leftovers;
+pub mod port;
+pub mod python;
+
+pub use goal::Goal;
 
 use crate::edit::Changes;
 use crate::finding::Location;
@@ -13,6 +19,16 @@ pub struct Migration {
     pub leftovers: Vec<Leftover>,
     /// What the user should know, though nothing is left to do.
     pub notes: Vec<String>,
+}
+
+impl Migration {
+    /// Adds a note, once.
+    pub fn note(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        if !self.notes.contains(&text) {
+            self.notes.push(text);
+        }
+    }
 }
 
 /// Code that has no mechanical rewrite. It goes to the model, or to the user.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 pub use self::answers::{answer, other_faults};
 pub use self::plan::{Plan, Step};
-pub use self::tools::tools;
+pub use self::tools::{means_the_same, tools};
 
 /// What the replayed answers are held to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

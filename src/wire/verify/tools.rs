@@ -38,11 +38,21 @@ fn changed(before: &Value, now: &Value) -> Option<&'static str> {
     let masked = |entry: &Value| serde_json::from_str::<Value>(&secrets::mask(&entry.to_string())).unwrap_or_default();
     let (before, now) = (masked(before), masked(now));
     let words = |tool: &Value| tool["description"].as_str().unwrap_or_default().split_whitespace().collect::<String>();
-    if contract(&before["inputSchema"]) != contract(&now["inputSchema"]) {
+    if !means_the_same(&before["inputSchema"], &now["inputSchema"]) {
         Some("input schema")
     } else {
         (words(&before) != words(&now)).then_some("description")
     }
+}
+
+/// Whether two input schemas ask the same of a caller.
+pub fn means_the_same(one: &Value, other: &Value) -> bool {
+    let [one, other] = [one, other].map(|schema| {
+        let mut schema = schema.as_object().cloned().unwrap_or_default();
+        schema.remove("description");
+        contract(&schema.into())
+    });
+    one == other
 }
 
 /// A schema without what SDKs add or drop by themselves and what changes no caller's arguments.
@@ -51,8 +61,20 @@ fn contract(schema: &Value) -> Value {
         ("title" | "$schema", Value::String(_)) => false,
         ("required", Value::Array(names)) => !names.is_empty(),
         ("properties", Value::Object(properties)) => !properties.is_empty(),
+        ("default", Value::Null) | ("additionalProperties", Value::Bool(true)) => false,
+        ("items", Value::Object(items)) => !items.is_empty(),
         _ => true,
     };
+    // `x: T | None = None` is how a typed function says that `x` may be left out.
+    if let (Some([inner, null]), Some(Value::Null)) =
+        (schema["anyOf"].as_array().map(Vec::as_slice), schema.get("default"))
+        && null["type"] == "null"
+    {
+        let members = [inner, schema].into_iter().filter_map(Value::as_object).flatten();
+        return contract(
+            &members.filter(|(name, _)| *name != "anyOf").map(|(name, value)| (name, value.clone())).collect(),
+        );
+    }
     match schema {
         Value::Object(members) => {
             members.iter().filter(matters).map(|(name, value)| (name.clone(), contract(value))).collect()

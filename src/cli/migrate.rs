@@ -1,0 +1,322 @@
+//! `mcpfix migrate`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::Value;
+
+use super::options::{Format, SdkOptions};
+use super::patching::{self, PatchOptions};
+use super::proposing::{Answer, Proposal, ProposeOptions};
+use crate::analysis::{self, Analysis, Scope};
+use crate::contract::{self, Layer, Sdk};
+use crate::edit::Changes;
+use crate::error::{Error, Result, Status};
+use crate::finding::{Finding, Severity};
+use crate::migrate::{Goal, Leftover, Migration, java, leftovers, port, python};
+use crate::patch::{Guard, Mode, Patch, Verdict};
+use crate::project::Projects;
+use crate::report::{self, Json};
+use crate::source::{Language, SourceFile};
+use crate::wire::verify::Expect;
+use crate::wire::{self, Transcript};
+use crate::{rules, term};
+
+const LISTED_FAULTS: usize = 10;
+
+/// Move a server to another SDK version, layer or language
+#[derive(Args)]
+#[command(after_help = "Examples:
+  mcpfix migrate . --to mcp@2
+  mcpfix migrate server.py --to lowlevel --tool read_file
+  mcpfix migrate . --to mcp@2 -t before.jsonl --apply --verify 'uv run server.py'
+  mcpfix migrate . --to java-sdk@2.0.1 --apply --build 'mvn -q compile'
+  mcpfix migrate server.py --to java --into java-server")]
+pub struct Migrate {
+    /// Files or folders of Python or Java source
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// mcp@2, lowlevel, highlevel, java-sdk@VERSION, java or python
+    #[arg(long, value_name = "TARGET")]
+    to: Goal,
+    /// Only this tool, with lowlevel, java or python; may be repeated
+    #[arg(long = "tool", value_name = "NAME")]
+    tools: Vec<String>,
+    /// The folder for a port's new files [default: java-port or python-port, beside the source]
+    #[arg(long, value_name = "FOLDER")]
+    into: Option<PathBuf>,
+    /// A transcript of the server as it is now, for its tool list and for --verify; may be repeated
+    #[arg(short, long = "transcript", value_name = "FILE")]
+    transcripts: Vec<PathBuf>,
+    #[command(flatten)]
+    sdks: SdkOptions,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    patching: PatchOptions,
+    #[command(flatten)]
+    proposing: ProposeOptions,
+}
+
+/// What the built-in steps and the model have made.
+#[derive(Default)]
+struct Work {
+    changes: Changes,
+    /// The analysis of `changes`, in which the `leftovers` stand.
+    after: Analysis,
+    leftovers: Vec<Leftover>,
+    notes: Vec<String>,
+    answer: Answer,
+}
+
+impl Migrate {
+    pub fn run(self) -> Result<Status> {
+        self.check_options()?;
+        patching::recover()?;
+        let transcripts = wire::read(&self.transcripts)?;
+        let mut scope = self.sdks.scope(&self.paths);
+        let before = analysis::analyse(&scope, &Changes::new())?;
+        let work = match self.to {
+            Goal::Language(language) => self.port(language, &mut scope, &before, &transcripts)?,
+            _ => self.rewrite(&scope, &before, &transcripts)?,
+        };
+        work.map_or(Ok(Status::Clean), |work| self.conclude(work, &scope, &before, &transcripts))
+    }
+
+    fn check_options(&self) -> Result<()> {
+        let is_port = matches!(self.to, Goal::Language(_));
+        if !self.tools.is_empty() && !is_port && self.to != Goal::Layer(Layer::LowLevel) {
+            return Err(Error::new(format!("a server moves to {} as a whole", self.to), "leave out --tool"));
+        }
+        if self.into.is_some() && !is_port {
+            return Err(Error::new("only a port to java or python writes to another folder", "leave out --into"));
+        }
+        if self.patching.verifies() && self.transcripts.is_empty() {
+            let next_step = "record the server as it is with `mcpfix capture -o FILE`, and give that file with -t";
+            return Err(Error::new("--verify has no answers to compare with", next_step));
+        }
+        Ok(())
+    }
+
+    fn built_in(&self, scope: &Scope, before: &Analysis, transcripts: &[Transcript]) -> Result<Migration> {
+        let language = self.to.source_language();
+        let files: Vec<&SourceFile> =
+            before.files.values().map(AsRef::as_ref).filter(|file| file.language == language).collect();
+        if files.is_empty() {
+            return Err(Error::new(
+                format!("there is no {language:?} source here to take to {}", self.to),
+                "check the paths and --to",
+            ));
+        }
+        let unchanged = Changes::new();
+        let projects = Projects::new(&scope.sdks, &unchanged);
+        match self.to {
+            Goal::Version(Sdk::Mcp, version) => python::upgrade(&files, &projects, version),
+            Goal::Version(_, version) => java::upgrade(&files, &projects, Some(version)),
+            Goal::Layer(Layer::LowLevel) => python::to_low_level(&files, &projects, &self.tools, &listed(transcripts)),
+            _ => python::to_high_level(&files, &projects),
+        }
+    }
+
+    /// The built-in steps, and the model for what they leave. `None` once `--show-prompt` has printed its prompt.
+    fn rewrite(&self, scope: &Scope, before: &Analysis, transcripts: &[Transcript]) -> Result<Option<Work>> {
+        let Migration { changes, leftovers, notes } = self.built_in(scope, before, transcripts)?;
+        // A lock file or an environment may still hold the old version.
+        let mut scope = scope.clone();
+        if let Goal::Version(sdk, version) = self.to {
+            scope.sdks.push((sdk, version));
+        }
+        let guard = Guard { scope: &scope, before, mode: Mode::Migrate { same_inputs: false }, extra: None };
+        let after = match guard.check(&changes)? {
+            Verdict::Passed(after) => after,
+            Verdict::Failed(violations) => {
+                let problems: Vec<_> = violations.into_iter().map(|violation| violation.problem).collect();
+                let title = format!("the guard refused the built-in migration:\n  {}", problems.join("\n  "));
+                return Err(Error::new(
+                    title,
+                    "nothing was changed; try the server's own folder, and report this if it stays",
+                ));
+            }
+        };
+        let leftovers: Vec<_> = leftovers.iter().map(|left| left.followed(before, &after).0).collect();
+        let mut work = Work { changes, after, leftovers, notes, answer: Answer::default() };
+        if work.leftovers.is_empty() {
+            if self.proposing.show_prompt {
+                term::note("the built-in steps leave nothing for a model, so there is no prompt");
+            }
+            return Ok(Some(work));
+        }
+        let tool = work.after.tools.first();
+        let guidance = tool.map(|tool| {
+            contract::guidance(&tool.target, if let Goal::Layer(layer) = self.to { layer } else { tool.layer })
+        });
+        let task = leftovers::task(
+            &format!("to {}", self.to),
+            &guidance.unwrap_or_default(),
+            &work.leftovers,
+            &work.after,
+            &work.changes,
+        );
+        let schemas = expected_schemas(before, transcripts);
+        let same_schemas = |after: &Analysis, _: &Changes| port::changed_schemas(&schemas, after, false);
+        let guard = match self.to {
+            Goal::Layer(_) => Guard { before: &work.after, extra: Some(&same_schemas), ..guard },
+            _ => Guard { before: &work.after, ..guard },
+        };
+        match self.proposing.propose(&task, &guard, self.format)? {
+            Proposal::PromptShown => return Ok(None),
+            Proposal::NoModel => {}
+            Proposal::Answered(answer) => work.take(answer),
+        }
+        Ok(Some(work))
+    }
+
+    fn port(
+        &self,
+        to: Language,
+        scope: &mut Scope,
+        before: &Analysis,
+        transcripts: &[Transcript],
+    ) -> Result<Option<Work>> {
+        let from = self.to.source_language();
+        if let Some(name) = self.tools.iter().find(|name| before.tools.iter().all(|tool| tool.name != **name)) {
+            return Err(Error::new(format!("there is no tool `{name}`"), "`mcpfix tools PATH` shows the names"));
+        }
+        let mut tools = before.tools.clone();
+        tools.retain(|tool| {
+            Language::of(&tool.at.file) == Some(from) && (self.tools.is_empty() || self.tools.contains(&tool.name))
+        });
+        if tools.is_empty() {
+            return Err(Error::new(
+                format!("there is no {from:?} tool here to port"),
+                "`mcpfix tools PATH` shows what is found",
+            ));
+        }
+        let beside = if self.paths[0].is_dir() { self.paths[0].clone() } else { self.paths[0].with_file_name("") };
+        let folder = self.into.clone().unwrap_or_else(|| beside.join(format!("{to:?}-port").to_lowercase()));
+        let folder = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::new(format!("{} is not empty", folder.display()), "name a new folder with --into"));
+        }
+        let schemas = expected_schemas(before, transcripts);
+        let unchecked = tools.iter().filter(|tool| !schemas.contains_key(&tool.name));
+        let notes = unchecked.map(|tool| {
+            format!(
+                "the source does not show the input schema of `{}`; give a transcript with -t to have it checked",
+                tool.name
+            )
+        });
+        let leftovers = tools.iter().map(|tool| {
+            Leftover::new(tool.at.clone(), format!("`{}` was not ported", tool.name), "only a model can write a port")
+        });
+        let mut work = Work { leftovers: leftovers.collect(), notes: notes.collect(), ..Work::default() };
+        let task = port::task(before, &tools, &schemas, transcripts, to, &folder);
+        // The new files, by themselves, must have exactly the chosen tools.
+        let (ported, chosen) =
+            (Scope { paths: vec![folder.clone()], sdks: Vec::new() }, Analysis { tools, ..Analysis::default() });
+        let same_schemas = |after: &Analysis, _: &Changes| port::changed_schemas(&schemas, after, true);
+        let guard = Guard {
+            scope: &ported,
+            before: &chosen,
+            mode: Mode::Migrate { same_inputs: false },
+            extra: Some(&same_schemas),
+        };
+        match self.proposing.propose(&task, &guard, self.format)? {
+            Proposal::PromptShown => return Ok(None),
+            Proposal::NoModel => {}
+            Proposal::Answered(answer) => {
+                work.leftovers.retain(|_| answer.changes.is_none());
+                work.take(answer);
+            }
+        }
+        scope.paths.push(folder);
+        Ok(Some(work))
+    }
+
+    fn conclude(&self, work: Work, scope: &Scope, before: &Analysis, transcripts: &[Transcript]) -> Result<Status> {
+        let patch = Patch::of_source(&scope.paths, before, &work.changes)?;
+        let delivery = self.patching.deliver(&patch, transcripts, Expect::Unchanged, self.format)?;
+        // Lines are those of the files as they now are on disk.
+        let placed = |left: &Leftover| {
+            if delivery.applied { left.finding() } else { left.followed(&work.after, before).0.finding() }
+        };
+        let left: Vec<_> = work.leftovers.iter().map(placed).collect();
+        let carried = carried_faults(&work.after, &work.leftovers);
+        work.notes.iter().for_each(|note| term::note(note));
+        if !carried.is_empty() {
+            let lines = carried
+                .iter()
+                .take(LISTED_FAULTS)
+                .map(|fault| format!("\n  {}{}: {}", place(fault), fault.rule, fault.message));
+            let count = report::counted(carried.len(), "fault");
+            term::note(&format!(
+                "the migration keeps {count} as it found them; `mcpfix fix` mends these:{}",
+                lines.collect::<String>()
+            ));
+        }
+        if self.format == Format::Json {
+            let tools: Vec<_> = work.after.tools.iter().map(super::tools::json).collect();
+            let notes: Vec<_> = work.notes.iter().map(|note| term::safe(note)).collect();
+            let json = Json::new(&[&left[..], &carried, &work.answer.failures].concat())
+                .with("tools", tools)
+                .with("notes", notes);
+            term::out(&delivery.describe(work.answer.describe(json)).render());
+        } else if !left.is_empty() {
+            term::aside(&report::text(&left));
+            term::note("what is left needs you or a model: set up a provider, or use --show-prompt and --reply");
+        } else if patch.is_empty() {
+            term::note(&format!("nothing needs to change for {}", self.to));
+        }
+        Ok(Status::faulty_if(!left.is_empty() || delivery.failure.is_some()))
+    }
+}
+
+impl Work {
+    /// A leftover that the model has not touched stays.
+    fn take(&mut self, mut answer: Answer) {
+        if let (Some(changes), Some(after)) = (answer.changes.take(), answer.after.take()) {
+            let followed = self.leftovers.iter().map(|left| left.followed(&self.after, &after));
+            self.leftovers = followed.filter_map(|(left, is_untouched)| is_untouched.then_some(left)).collect();
+            (self.changes, self.after) = (changes, *after);
+        }
+        self.answer = answer;
+    }
+}
+
+fn listed(transcripts: &[Transcript]) -> Vec<Value> {
+    transcripts.iter().flat_map(|transcript| transcript.tools.clone()).collect()
+}
+
+/// What a transcript shows counts before what the source does.
+fn expected_schemas(original: &Analysis, transcripts: &[Transcript]) -> port::Schemas {
+    let mut schemas = port::input_schemas(original);
+    let seen = listed(transcripts)
+        .into_iter()
+        .filter_map(|tool| Some((tool["name"].as_str()?.to_owned(), tool.get("inputSchema")?.clone())));
+    schemas.extend(seen);
+    schemas
+}
+
+/// The errors of the migrated code. They were there before, so here they are warnings.
+fn carried_faults(after: &Analysis, leftovers: &[Leftover]) -> Vec<Finding> {
+    let is_listed = |fault: &Finding| {
+        leftovers
+            .iter()
+            .any(|left| fault.at.as_ref().is_some_and(|at| (&at.file, at.line) == (&left.at.file, left.at.line)))
+    };
+    let faults = rules::judge(&after.observations)
+        .into_iter()
+        .filter(|fault| fault.severity == Severity::Error && !is_listed(fault));
+    faults
+        .map(|fault| Finding {
+            severity: Severity::Warning,
+            help: format!("run `mcpfix fix`, or {}", fault.help),
+            ..fault
+        })
+        .collect()
+}
+
+fn place(finding: &Finding) -> String {
+    finding.at.as_ref().map(|at| format!("{}:{}: ", at.file.display(), at.line)).unwrap_or_default()
+}

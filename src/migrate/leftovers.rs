@@ -1,0 +1,62 @@
+//! Leftovers on their way through later changes: to the model, and to the report.
+
+use std::ops::Range;
+
+use similar::{DiffTag, TextDiff};
+
+use super::Leftover;
+use crate::analysis::Analysis;
+use crate::edit::Changes;
+use crate::finding::{Finding, Severity};
+use crate::propose::Task;
+use crate::source::{Slice, Span};
+
+impl Leftover {
+    /// The same code, from where it was in `before` to where it is in `after`, and whether it is still the same.
+    pub fn followed(&self, before: &Analysis, after: &Analysis) -> (Self, bool) {
+        let (Some(old), Some(new), Some(range)) =
+            (before.files.get(&self.at.file), after.files.get(&self.at.file), &self.at.range)
+        else {
+            return (self.clone(), true);
+        };
+        let lines = self.at.line - 1..old.lines.line(range.end.saturating_sub(1).max(range.start));
+        let diff = TextDiff::from_lines(&old.text, &new.text);
+        let meets = |old: &Range<usize>| old.start < lines.end && lines.start < old.end;
+        let steps: Vec<_> = diff.ops().iter().filter(|step| meets(&step.old_range())).collect();
+        let Some(first) = steps.first() else { return (self.clone(), true) };
+        let line = (first.new_range().start + lines.start.saturating_sub(first.old_range().start))
+            .min(first.new_range().end.saturating_sub(1))
+            + 1;
+        let line_start = new.lines.start(line).unwrap_or(0);
+        let code = old.text.get(range.clone()).unwrap_or_default();
+        let rest = &new.text[line_start..];
+        let range = match rest.find(code).filter(|at| !rest[..*at].contains('\n')) {
+            Some(at) => line_start + at..line_start + at + code.len(),
+            None => {
+                line_start + rest.len() - rest.trim_start().len()..line_start + rest.find('\n').unwrap_or(rest.len())
+            }
+        };
+        let range = range.start..range.end.max(range.start);
+        (Self { at: new.location(range), ..self.clone() }, matches!(steps[..], [only] if only.tag() == DiffTag::Equal))
+    }
+
+    pub fn finding(&self) -> Finding {
+        Finding::new("not-migrated", Severity::Error, &self.reason, &self.help).at(self.at.clone())
+    }
+}
+
+/// Asks for the leftovers, which stand in `now`, the analysis of `base`. `goal` is a phrase: "to mcp 2".
+pub fn task(goal: &str, guidance: &str, leftovers: &[Leftover], now: &Analysis, base: &Changes) -> Task {
+    let list = leftovers
+        .iter()
+        .map(|left| format!("- {}:{}: {}; {}\n", left.at.file.display(), left.at.line, left.reason, left.help));
+    let instructions = format!(
+        "This server is being migrated {goal}. The mechanical steps are done. Finish these, and change no behaviour:\n{}\n{guidance}",
+        list.collect::<String>()
+    );
+    let spans: Vec<_> = leftovers
+        .iter()
+        .filter_map(|left| Some(Span { file: left.at.file.clone(), range: left.at.range.clone()? }))
+        .collect();
+    Task { instructions, slice: Slice::cut(&now.files, &spans, &[]), base: base.clone(), ..Task::default() }
+}

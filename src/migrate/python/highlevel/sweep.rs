@@ -1,0 +1,61 @@
+//! Removes the definitions that a rewrite has left unused.
+
+use crate::migrate::Migration;
+use crate::migrate::python::code::Code;
+use crate::migrate::python::editor::Editor;
+use crate::migrate::python::module::Module;
+use crate::source::{Language, SourceFile};
+
+/// Only definitions with one of the `names` are candidates, and only in files that are changed anyway.
+pub fn sweep(files: &[&SourceFile], names: &[String], migration: &mut Migration) {
+    while sweep_once(files, names, migration) {}
+}
+
+fn sweep_once(files: &[&SourceFile], names: &[String], migration: &mut Migration) -> bool {
+    let current = |file: &&SourceFile| {
+        SourceFile::new(
+            file.path.clone(),
+            Language::Python,
+            migration.changes.get(&file.path).unwrap_or(&file.text).clone(),
+        )
+    };
+    let (files, before): (Vec<_>, _) = (files.iter().map(current).collect(), migration.changes.clone());
+    for file in files.iter().filter(|file| before.contains_key(&file.path)) {
+        let tree = file.parse();
+        let module = Module::new(file, &tree);
+        let mut editor = Editor::new(&module);
+        let definitions =
+            ["function_definition", "class_definition", "assignment"].into_iter().flat_map(|kind| module.all(kind));
+        for definition in definitions.filter(|definition| !definition.is_method() && definition.decorators().is_empty())
+        {
+            let (name, statement) =
+                (definition.field("name").or(definition.field("left")).map_or("", Code::text), definition.statement());
+            if !names.iter().any(|candidate| candidate == name) || !is_plumbing(definition) {
+                continue;
+            }
+            let scope = statement.function().unwrap_or(module.root);
+            let is_used = scope
+                .all("identifier")
+                .any(|other| other.text() == name && other.is_variable() && !statement.contains(other));
+            let is_imported = |other: &SourceFile| {
+                other.path != file.path
+                    && other.text.contains(name)
+                    && other.text.contains(&*file.path.file_stem().unwrap_or_default().to_string_lossy())
+            };
+            let is_alone = statement.parent().is_some_and(|block| block.children().len() == 1);
+            if !is_used && !is_alone && (statement.function().is_some() || !files.iter().any(is_imported)) {
+                editor.remove_statement(statement);
+            }
+        }
+        editor.finish(migration);
+    }
+    migration.changes != before
+}
+
+/// An assignment may be there for what its value does, unless that is a table, an alias or the server's options.
+fn is_plumbing(definition: Code) -> bool {
+    definition.field("right").is_none_or(|value| {
+        matches!(value.kind(), "list" | "dictionary" | "tuple" | "attribute")
+            || matches!(value.callee_name(), "Tool" | "create_initialization_options")
+    })
+}

@@ -1,0 +1,263 @@
+//! The imports of a file that is being edited: added, redirected, and dropped once nothing uses them.
+
+use rustc_hash::FxHashSet;
+
+use super::code::Code;
+use super::module::{Import, Module, package, split};
+use crate::edit::Edit;
+
+const LINE_WIDTH: usize = 88;
+/// Generated code writes `json.dumps`, not `dumps`.
+const IMPORTED_WHOLE: &[&str] =
+    &["anyio", "asyncio", "base64", "functools", "inspect", "json", "jsonschema", "logging", "pydantic_core"];
+/// Enough of the standard library to tell which group of imports is which.
+const STANDARD: &str = "abc argparse ast asyncio base64 collections contextlib contextvars csv dataclasses datetime enum \
+    functools hashlib inspect io itertools json logging math os pathlib random re shutil signal sqlite3 subprocess sys \
+    tempfile threading time traceback typing urllib uuid zoneinfo";
+
+pub struct Imports<'m, 'a> {
+    module: &'m Module<'a>,
+    /// The file's imports as they will be, in the same order.
+    current: Vec<Import<'a>>,
+    removed: Vec<Code<'a>>,
+    added: Vec<Added<'a>>,
+}
+
+struct Added<'a> {
+    path: String,
+    alias: Option<String>,
+    /// The first code that needs it.
+    user: Code<'a>,
+    /// The import after which it goes, in a file that loads the SDK only inside a function or a `try`.
+    beside: Option<Code<'a>>,
+}
+
+impl Added<'_> {
+    fn name(&self) -> &str {
+        self.alias.as_deref().unwrap_or(split(&self.path).1)
+    }
+}
+
+/// One name of a statement that is written anew.
+struct Entry {
+    module: String,
+    text: String,
+    comment: String,
+}
+
+impl<'m, 'a> Imports<'m, 'a> {
+    pub fn new(module: &'m Module<'a>) -> Self {
+        Self { module, current: module.imports.clone(), removed: Vec::new(), added: Vec::new() }
+    }
+
+    pub fn redirect(&mut self, import: &Import, path: &str) {
+        self.current.iter_mut().filter(|own| own.entry == import.entry).for_each(|own| own.path = path.to_owned());
+    }
+
+    pub fn remove(&mut self, import: &Import<'a>) {
+        self.removed.push(import.entry);
+    }
+
+    pub fn binds(&self, name: &str) -> bool {
+        self.kept().any(|import| import.name() == name) || self.added.iter().any(|added| added.name() == name)
+    }
+
+    fn kept(&self) -> impl Iterator<Item = &Import<'a>> {
+        self.current.iter().filter(|import| !self.removed.contains(&import.entry))
+    }
+
+    /// How `user` spells the thing with this dotted path. It is imported if need be.
+    pub fn spell(&mut self, path: &str, user: Code<'a>) -> String {
+        let (module, name) = split(path);
+        if IMPORTED_WHOLE.contains(&module) {
+            return format!("{}.{name}", self.spell(module, user));
+        }
+        let in_reach: Vec<_> = self.kept().filter(|import| import.reaches(user)).collect();
+        // The SDK offers most things from several of its modules.
+        let is_same = |other: &str| {
+            other == path
+                || (package(path) == "mcp"
+                    && package(other) == "mcp"
+                    && split(other).1 == name
+                    && !other.contains(".tools"))
+        };
+        if let Some(import) = in_reach.iter().find(|import| is_same(import.meaning())) {
+            return import.name().to_owned();
+        }
+        if let Some(import) = in_reach.iter().find(|import| import.meaning() == module && module != "mcp") {
+            return format!("{}.{name}", import.name());
+        }
+        let sdk: Vec<_> =
+            in_reach.iter().filter(|import| package(&import.path) == "mcp").map(|import| import.statement).collect();
+        let is_lazy = !is_standard(path) && sdk.iter().all(|statement| statement.top_statement() != *statement);
+        let beside = sdk.last().copied().filter(|_| is_lazy);
+        if let Some(added) = self.added.iter_mut().find(|added| added.path == path && added.beside == beside) {
+            added.user = if user.start() < added.user.start() { user } else { added.user };
+            return added.name().to_owned();
+        }
+        let is_freed = self.module.imports.iter().any(|import| import.name() == name) && !self.binds(name);
+        let is_known =
+            self.kept().any(|import| is_same(import.meaning())) || self.added.iter().any(|added| added.path == path);
+        let is_taken = (self.binds(name) || self.module.uses(name)) && !is_freed && !is_known;
+        let is_starred = self.kept().any(|import| import.path == format!("{module}.*"));
+        let alias = match (is_taken && !is_starred, name.starts_with(char::is_uppercase)) {
+            (false, _) => None,
+            (true, true) if package(path) == "mcp" => Some(format!("MCP{name}")),
+            (true, _) => Some(format!("{name}_")),
+        };
+        self.added.push(Added { path: path.to_owned(), alias: alias.clone(), user, beside });
+        alias.unwrap_or_else(|| name.to_owned())
+    }
+
+    /// `used` holds the variables of the file after its other edits.
+    pub fn edits(mut self, used: &FxHashSet<&str>) -> Vec<Edit> {
+        for (before, after) in self.module.imports.iter().zip(&self.current) {
+            if self.module.uses(before.name()) && !used.contains(after.name()) {
+                self.removed.push(before.entry);
+            }
+        }
+        let mut added = std::mem::take(&mut self.added);
+        added.retain(|added| used.contains(added.name()));
+        added.sort_by_key(|added| order(&added.path, added.path.contains('.')));
+        let mut statements: Vec<_> = self.current.iter().map(|import| import.statement).collect();
+        statements.dedup();
+        let mut changed = Vec::new();
+        for statement in statements {
+            let mut entries = self.entries(statement);
+            for joining in added.extract_if(.., |added| self.belongs_in(statement, added)) {
+                let entry = added_entry(&joining);
+                let later = entries.iter().position(|other| name_order(&other.text) > name_order(&entry.text));
+                entries.insert(later.unwrap_or(entries.len()), entry);
+            }
+            changed.extend(self.rewritten(statement, &entries));
+        }
+        let groups =
+            added.chunk_by(|a, b| a.path.contains('.') && split(&a.path).0 == split(&b.path).0 && a.beside == b.beside);
+        groups.map(|group| self.new_statement(group)).chain(changed).collect()
+    }
+
+    fn belongs_in(&self, statement: Code, added: &Added) -> bool {
+        let is_placed =
+            added.beside.map_or(statement.top_statement() == statement, |beside| beside.parent() == statement.parent());
+        let mut own = self.current.iter().filter(|import| import.statement == statement && import.is_from());
+        is_placed
+            && own.any(|import| {
+                split(&import.path).0 == split(&added.path).0 && import.reaches(added.user) && import.name() != "*"
+            })
+    }
+
+    fn entries(&self, statement: Code) -> Vec<Entry> {
+        let own: Vec<_> = self.kept().filter(|import| import.statement == statement).collect();
+        let mut entries: Vec<_> =
+            own.iter().map(|import| entry(&import.path, import.alias, import.is_from())).collect();
+        for comment in statement.children_and_comments().into_iter().filter(|child| child.is("comment")) {
+            let before = own.iter().rposition(|import| import.entry.row() <= comment.row()).unwrap_or(0);
+            if let Some(entry) = entries.get_mut(before) {
+                entry.comment += &format!("  {}", comment.text().trim_end());
+            }
+        }
+        entries
+    }
+
+    fn rewritten(&self, statement: Code, entries: &[Entry]) -> Option<Edit> {
+        let before = self.module.imports.iter().filter(|import| import.statement == statement);
+        let before = before.map(|import| entry(&import.path, import.alias, import.is_from()));
+        if before
+            .map(|entry| (entry.module, entry.text))
+            .eq(entries.iter().map(|entry| (entry.module.clone(), entry.text.clone())))
+        {
+            return None;
+        }
+        if entries.is_empty() {
+            let block = statement.parent().filter(|parent| parent.is("block"));
+            let is_first_of_emptied = block.is_some_and(|block| {
+                block.first() == Some(statement)
+                    && block.children().iter().all(|sibling| {
+                        sibling.kind().starts_with("import_") && self.kept().all(|import| import.statement != *sibling)
+                    })
+            });
+            let shares_line = self.module.file.text[statement.lines()].contains(';');
+            return Some(if is_first_of_emptied || shares_line {
+                Edit::replace(statement.range(), "pass")
+            } else {
+                Edit::replace(statement.lines(), "")
+            });
+        }
+        let (margin, is_tall) = (statement.indentation(), statement.text().contains('\n'));
+        let statements = entries.chunk_by(|a, b| a.module == b.module).map(|group| written(group, margin, is_tall));
+        Some(Edit::replace(statement.range(), statements.collect::<Vec<_>>().join(&format!("\n{margin}"))))
+    }
+
+    fn new_statement(&self, group: &[Added]) -> Edit {
+        let mut entries: Vec<_> = group.iter().map(added_entry).collect();
+        entries.sort_by_key(|entry| name_order(&entry.text));
+        if let Some(beside) = group[0].beside {
+            let margin = beside.indentation();
+            return Edit::insert(beside.lines().end, format!("{margin}{}\n", written(&entries, margin, false)));
+        }
+        let first_use = group.iter().map(|added| added.user.top_statement().start()).min().unwrap_or(0);
+        let is_early = |import: &&Import| {
+            import.statement.top_statement() == import.statement && import.statement.start() < first_use
+        };
+        let early: Vec<_> = self.current.iter().filter(is_early).collect();
+        let key = order(&group[0].path, group[0].path.contains('.'));
+        let key_of = |import: &Import| order(&import.path, import.is_from());
+        let peers: Vec<_> = early.iter().filter(|import| key_of(import).0 == key.0).collect();
+        let at = match (peers.iter().rfind(|import| key_of(import) <= key), peers.first(), early.first(), early.last())
+        {
+            (Some(before), ..) => before.statement.lines().end,
+            (_, Some(after), ..) => after.statement.lines().start,
+            (_, _, Some(first), _) if key.0 == 0 => first.statement.lines().start,
+            (.., Some(last)) => last.statement.lines().end,
+            _ => {
+                let is_preamble = |code: &Code| code.bare().is("string") || code.is("future_import_statement");
+                self.module
+                    .root
+                    .children()
+                    .into_iter()
+                    .find(|code| !is_preamble(code))
+                    .map_or(0, |code| code.lines().start)
+            }
+        };
+        Edit::insert(at, format!("{}\n", written(&entries, "", false)))
+    }
+}
+
+fn entry(path: &str, alias: Option<&str>, is_from: bool) -> Entry {
+    let (module, name) = if is_from { split(path) } else { ("", path) };
+    let text = alias.map_or_else(|| name.to_owned(), |alias| format!("{name} as {alias}"));
+    Entry { module: module.to_owned(), text, comment: String::new() }
+}
+
+fn added_entry(added: &Added) -> Entry {
+    entry(&added.path, added.alias.as_deref(), added.path.contains('.'))
+}
+
+fn written(entries: &[Entry], margin: &str, is_tall: bool) -> String {
+    let (module, names) =
+        (&entries[0].module, entries.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(", "));
+    if module.is_empty() {
+        return format!("import {names}");
+    }
+    let line = format!("from {module} import {names}");
+    if !is_tall && (margin.len() + line.len() <= LINE_WIDTH || names == "*") {
+        return line;
+    }
+    let lines: String = entries.iter().map(|entry| format!("{margin}    {},{}\n", entry.text, entry.comment)).collect();
+    format!("from {module} import (\n{lines}{margin})")
+}
+
+fn is_standard(path: &str) -> bool {
+    STANDARD.split_whitespace().any(|name| name == package(path))
+}
+
+/// As isort has it: the standard library, other packages, the project's own; `import` before `from`.
+fn order(path: &str, is_from: bool) -> (u8, bool, String) {
+    let group = if is_standard(path) { 0 } else { 1 + u8::from(path.starts_with('.')) };
+    (group, is_from, if is_from { split(path).0 } else { path }.to_lowercase())
+}
+
+/// Constants, classes, functions.
+fn name_order(name: &str) -> (bool, bool, String) {
+    (name.starts_with(char::is_lowercase), name.contains(char::is_lowercase), name.to_lowercase())
+}

@@ -1,0 +1,132 @@
+//! Migrations of Python servers on the official SDK.
+
+mod code;
+mod editor;
+mod highlevel;
+mod imports;
+mod literal;
+mod lowlevel;
+mod module;
+mod pins;
+mod schema;
+mod shared;
+mod sources;
+mod spelling;
+mod typed_tool;
+mod upgrade;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use self::code::Code;
+use self::schema::Deriver;
+use self::sources::Sources;
+use self::typed_tool::TypedTool;
+use super::Migration;
+use crate::contract::{Layer, Sdk, Version};
+use crate::error::{Error, Result};
+use crate::project::Projects;
+use crate::source::SourceFile;
+
+/// Before this, neither layer lets a handler return a `CallToolResult`.
+const PASSES_RESULTS: Version = Version(1, 19, 0);
+
+fn migrate(files: &[&SourceFile], steps: impl FnOnce(&Sources, &mut Migration) -> Result<()>) -> Result<Migration> {
+    let trees: Vec<_> = files.par_iter().map(|file| file.parse()).collect();
+    let mut migration = Migration::default();
+    let sources = Sources::new(files, &trees, &mut migration);
+    steps(&sources, &mut migration)?;
+    Ok(migration)
+}
+
+/// From version 1 of the SDK to `to`.
+pub fn upgrade(files: &[&SourceFile], projects: &Projects, to: Version) -> Result<Migration> {
+    migrate(files, |sources, migration| {
+        let uses_standalone = sources.modules.iter().any(|module| module.imports_from("fastmcp"));
+        if uses_standalone {
+            migration.note(
+                "code for the standalone fastmcp package was left alone; fastmcp runs on mcp 2 from its version 4",
+            );
+        }
+        let has_own_server = sources.all("call").any(|(module, call)| sources.constructed(module, call).is_some());
+        if uses_standalone && !has_own_server {
+            return Ok(());
+        }
+        let mut editors = sources.editors();
+        upgrade::rewrite(sources, &mut editors, to, migration);
+        editors.finish(migration);
+        pins::require(sources, projects, to, migration)
+    })
+}
+
+/// Rewrites the tools named in `only`, or all. `listed` holds the entries of the server's `tools/list`, if any.
+pub fn to_low_level(
+    files: &[&SourceFile],
+    projects: &Projects,
+    only: &[String],
+    listed: &[Value],
+) -> Result<Migration> {
+    migrate(files, |sources, migration| {
+        let (module, construction) = match sources.constructions(Layer::HighLevel)[..] {
+            [only] => only,
+            [] => return Err(no_server("FastMCP or MCPServer")),
+            [(first, _), (second, _), ..] => {
+                let title = format!(
+                    "there are several servers, in {} and {}",
+                    first.file.path.display(),
+                    second.file.path.display()
+                );
+                return Err(Error::new(title, "name the files of one server"));
+            }
+        };
+        let version = projects.target(&module.file.path, &module.file.text, Sdk::Mcp).version;
+        lowlevel::rewrite(sources, (module, construction), &lowlevel::Request { version, only, listed }, migration)?;
+        if version < PASSES_RESULTS && !migration.changes.is_empty() {
+            migration.note(format!(
+                "a handler can return a `CallToolResult` from mcp {PASSES_RESULTS} on, not on {version}"
+            ));
+            pins::require(sources, projects, PASSES_RESULTS, migration)?;
+        }
+        Ok(())
+    })
+}
+
+pub fn to_high_level(files: &[&SourceFile], projects: &Projects) -> Result<Migration> {
+    let mut unused = Vec::new();
+    let mut migration = migrate(files, |sources, migration| {
+        let made =
+            [Layer::LowLevel, Layer::HighLevel].into_iter().flat_map(|layer| sources.constructions(layer)).next();
+        let version = made.map(|(module, _)| projects.target(&module.file.path, &module.file.text, Sdk::Mcp).version);
+        unused = version
+            .and_then(|version| highlevel::rewrite(sources, version, migration))
+            .ok_or_else(|| no_server("low-level server with tools"))?;
+        Ok(())
+    })?;
+    highlevel::sweep(files, &unused, &mut migration);
+    Ok(migration)
+}
+
+fn no_server(kind: &str) -> Error {
+    Error::new(
+        format!("there is no {kind} of the official Python SDK here"),
+        "name the folder that makes the server; `mcpfix tools PATH` shows each tool's SDK and layer",
+    )
+}
+
+/// The input schemas that the source shows, by the tool's name.
+pub fn input_schemas(files: &[&SourceFile]) -> BTreeMap<String, Value> {
+    let trees: Vec<_> = files.iter().map(|file| file.parse()).collect();
+    let sources = Sources::new(files, &trees, &mut Migration::default());
+    let typed = typed_tool::sites(&sources).into_iter().filter_map(|site| TypedTool::at(&sources, site).ok());
+    let derived =
+        typed.filter_map(|tool| Some((tool.name.clone(), Deriver::of(&sources, &tool, schema::TERSE).input(&tool)?)));
+    let listed =
+        sources.all("call").filter(|(module, call)| module.calls_sdk(*call, &["Tool"])).filter_map(|(module, tool)| {
+            let value = |code: Option<Code<'_>>| literal::evaluate(&sources, (module, code?));
+            let schema = value(tool.keyword_value("inputSchema").or(tool.keyword_value("input_schema")))?;
+            Some((value(tool.keyword_value("name"))?.as_str()?.to_owned(), schema))
+        });
+    derived.chain(listed).collect()
+}

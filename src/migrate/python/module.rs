@@ -1,0 +1,200 @@
+//! A parsed Python file, and what its imports bind.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use tree_sitter::Tree;
+
+use super::code::Code;
+use crate::flow::api::python::names;
+use crate::source::SourceFile;
+
+pub struct Module<'a> {
+    pub file: &'a SourceFile,
+    pub root: Code<'a>,
+    pub imports: Vec<Import<'a>>,
+    nodes: Vec<Code<'a>>,
+    variables: FxHashSet<&'a str>,
+}
+
+/// One name of an import statement.
+#[derive(Debug, Clone)]
+pub struct Import<'a> {
+    pub statement: Code<'a>,
+    /// `b as c` of `from a import b as c`.
+    pub entry: Code<'a>,
+    /// `a.b` of the same.
+    pub path: String,
+    pub alias: Option<&'a str>,
+}
+
+impl Import<'_> {
+    pub fn is_from(&self) -> bool {
+        self.statement.is("import_from_statement")
+    }
+
+    /// The variable that it sets.
+    pub fn name(&self) -> &str {
+        self.alias.unwrap_or_else(|| if self.is_from() { split(&self.path).1 } else { package(&self.path) })
+    }
+
+    /// What that variable stands for.
+    pub fn meaning(&self) -> &str {
+        if self.is_from() || self.alias.is_some() { &self.path } else { package(&self.path) }
+    }
+
+    /// Whether it has run by the time that `code` does.
+    pub fn reaches(&self, code: Code) -> bool {
+        let for_types =
+            self.statement.ancestors().any(|outer| outer.field_text("condition").ends_with("TYPE_CHECKING"));
+        !for_types
+            && self.statement.start() < code.end()
+            && self.statement.function().is_none_or(|function| function.contains(code))
+    }
+}
+
+/// The module and the name of a dotted path.
+pub fn split(path: &str) -> (&str, &str) {
+    match path.rfind('.') {
+        Some(at) if path[..at].chars().all(|c| c == '.') => path.split_at(at + 1),
+        Some(at) => (&path[..at], &path[at + 1..]),
+        None => ("", path),
+    }
+}
+
+pub fn package(path: &str) -> &str {
+    path.split('.').next().unwrap_or(path)
+}
+
+impl<'a> Module<'a> {
+    pub fn new(file: &'a SourceFile, tree: &'a Tree) -> Self {
+        let root = Code::new(tree.root_node(), &file.text);
+        let nodes: Vec<_> = root.walk().collect();
+        let imports = nodes.iter().flat_map(|code| imports_of(*code)).collect();
+        Self { file, root, imports, variables: variable_names(root), nodes }
+    }
+
+    pub fn all(&self, kind: &'static str) -> impl Iterator<Item = Code<'a>> + use<'_, 'a> {
+        self.nodes.iter().copied().filter(move |code| code.is(kind))
+    }
+
+    pub fn syntax_error(&self) -> Option<Code<'a>> {
+        self.nodes.iter().copied().find(|code| code.is_broken())
+    }
+
+    /// Whether a variable of this name occurs outside the imports.
+    pub fn uses(&self, name: &str) -> bool {
+        self.variables.contains(name)
+    }
+
+    pub fn imports_from(&self, wanted: &str) -> bool {
+        self.imports.iter().any(|import| package(&import.path) == wanted)
+    }
+
+    /// The dotted path of an imported thing: `mcp.types.Tool` for `types.Tool`.
+    pub fn resolve(&self, code: Code) -> Option<String> {
+        let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.');
+        let text = Some(code.text()).filter(|text| text.chars().all(is_name))?;
+        let (name, rest) = text.split_at(package(text).len());
+        let mut meanings = self.imports.iter().filter(|import| import.name() == name).map(Import::meaning);
+        let Some(meaning) = meanings.next() else {
+            let mut starred = self.imports.iter().filter_map(|import| import.path.strip_suffix(".*"));
+            return starred.find(|module| names::ever_had(module, name)).map(|module| format!("{module}.{text}"));
+        };
+        // A name that falls back from one package or version to another means neither.
+        meanings
+            .all(|other| split(other).1 == split(meaning).1 && package(other) == package(meaning))
+            .then(|| format!("{meaning}{rest}"))
+    }
+
+    /// The name of something that comes from the official SDK, wherever it is imported from.
+    pub fn sdk_name(&self, code: Code) -> Option<String> {
+        let path = self.resolve(code.unsubscripted())?;
+        matches!(package(&path), "mcp" | "mcp_types").then(|| split(&path).1.to_owned())
+    }
+
+    pub fn is_sdk(&self, code: Code, names: &[&str]) -> bool {
+        self.sdk_name(code).is_some_and(|name| names.contains(&name.as_str()))
+    }
+
+    pub fn calls_sdk(&self, call: Code, names: &[&str]) -> bool {
+        call.field("function").is_some_and(|callee| self.is_sdk(callee, names))
+    }
+
+    /// The value of the variable `name`, if one assignment in reach sets it.
+    pub fn value_of(&self, name: Code<'a>) -> Option<Code<'a>> {
+        let sets = |assignment: &Code| {
+            assignment.field_text("left") == name.text()
+                && assignment.function().is_none_or(|scope| scope.contains(name))
+        };
+        match self.all("assignment").filter(sets).collect::<Vec<_>>().as_slice() {
+            [only] => only.field("right").map(Code::bare),
+            _ => None,
+        }
+    }
+
+    /// How this file names the module in the file `other`, in the style of its own imports.
+    pub fn name_for(&self, other: &Path) -> String {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let (own, other) = (absolute(&self.file.path), absolute(other));
+        let is_package = |folder: &&Path| folder.join("__init__.py").exists();
+        let top = other.ancestors().skip(1).take_while(is_package).last();
+        let folder = own.parent().unwrap_or(&own);
+        let dotted = |from: &Path| {
+            let inside = other.strip_prefix(from).unwrap_or(&other).with_extension("");
+            let parts = inside.iter().map(|part| part.to_string_lossy()).filter(|part| part != "__init__");
+            parts.collect::<Vec<_>>().join(".")
+        };
+        let shared = folder.ancestors().enumerate().find(|(_, outer)| other.starts_with(outer));
+        let (steps, shared) = shared.unwrap_or((0, folder));
+        let is_sibling = |import: &Import| shared.join(package(&import.path)).with_extension("py").is_file();
+        let is_script = self.imports.iter().any(|import| !import.path.starts_with('.') && is_sibling(import));
+        match top.filter(|top| own.starts_with(top) && !is_script) {
+            Some(_) if self.imports.iter().any(|import| import.path.starts_with('.')) => {
+                ".".repeat(steps + 1) + &dotted(shared)
+            }
+            Some(top) => dotted(top.parent().unwrap_or(top)),
+            None => dotted(shared),
+        }
+    }
+}
+
+/// The variables outside imports, and the words of quoted annotations and of `__all__`.
+pub fn variable_names(root: Code<'_>) -> FxHashSet<&str> {
+    let (mut names, mut pending) = (FxHashSet::default(), vec![root]);
+    while let Some(code) = pending.pop() {
+        match code.kind() {
+            "import_statement" | "import_from_statement" => {}
+            "identifier" => drop(names.insert(code.text())),
+            "attribute" => pending.extend(code.field("object")),
+            "keyword_argument" => pending.extend(code.field("value")),
+            kind => {
+                if kind == "type" || (kind == "assignment" && code.field_text("left") == "__all__") {
+                    let quoted = code.all("string_content").map(Code::text);
+                    names.extend(quoted.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_')));
+                }
+                pending.extend(code.children());
+            }
+        }
+    }
+    names
+}
+
+fn imports_of(statement: Code<'_>) -> Vec<Import<'_>> {
+    let from = match statement.kind() {
+        "import_statement" => None,
+        "import_from_statement" => statement.field("module_name"),
+        _ => return Vec::new(),
+    };
+    let entries = statement.children().into_iter().filter(|entry| Some(*entry) != from);
+    let imports = entries.map(|entry| {
+        let name = entry.field("name").unwrap_or(entry).text();
+        let path = from.map_or_else(|| name.to_owned(), |from| join(from.text(), name));
+        Import { statement, entry, path, alias: entry.field("alias").map(Code::text) }
+    });
+    imports.collect()
+}
+
+pub fn join(module: &str, name: &str) -> String {
+    if module.ends_with('.') { format!("{module}{name}") } else { format!("{module}.{name}") }
+}

@@ -1,0 +1,107 @@
+//! The dependencies in the project's build files.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::sources::Sources;
+use crate::contract::{Sdk, Version};
+use crate::edit::{self, Edit};
+use crate::error::Result;
+use crate::migrate::Migration;
+use crate::project::{Pin, Projects};
+use crate::source::SourceFile;
+use crate::text;
+
+const MAX_BUILD_FILE_BYTES: u64 = 8 << 20;
+/// By the name that is imported. Version 1 installed these, and version 2 does not.
+const ONCE_INCLUDED: [(&str, &str); 4] = [
+    ("httpx", "httpx"),
+    ("httpx_sse", "httpx-sse"),
+    ("pydantic_settings", "pydantic-settings"),
+    ("dotenv", "python-dotenv"),
+];
+
+/// Requires `version` or a later one of its major version, and the packages that the code now needs besides.
+pub fn require(sources: &Sources, projects: &Projects, version: Version, migration: &mut Migration) -> Result<()> {
+    let range = format!(">={version},<{}", version.0 + 1);
+    let mut by_file: BTreeMap<PathBuf, (Vec<Pin>, Vec<&str>)> = BTreeMap::new();
+    for module in sources.modules.iter().filter(|module| module.imports_from("mcp")) {
+        let path = &module.file.path;
+        let text = migration.changes.get(path).unwrap_or(&module.file.text);
+        let (pins, missing) =
+            (projects.pins(path, text, Sdk::Mcp), undeclared(sources, projects, module.file, migration));
+        if pins.is_empty() {
+            let wanted: Vec<_> =
+                [format!("mcp{range}")].into_iter().chain(missing.iter().map(|name| (*name).to_owned())).collect();
+            migration.note(format!("no build file gives a version of mcp; install `{}`", wanted.join("`, `")));
+        }
+        for pin in pins {
+            let (pins, packages) = by_file.entry(pin.file.clone()).or_default();
+            pins.push(pin);
+            packages.extend(&missing);
+        }
+    }
+    for (path, (pins, mut packages)) in by_file {
+        let read = migration.changes.get(&path).cloned().or_else(|| sources.text_of(&path).map(str::to_owned));
+        let text = read.map_or_else(|| text::read(&path, MAX_BUILD_FILE_BYTES), Ok)?;
+        if text.contains("--hash=") {
+            migration.note(format!("{} holds hashes, so it was left alone; compile it again", path.display()));
+            continue;
+        }
+        packages.sort_unstable();
+        packages.dedup();
+        packages.retain(|name| !text.contains(&format!("\"{name}")));
+        let outdated: Vec<_> = pins
+            .iter()
+            .filter(|pin| lower_bound(&text[pin.range.clone()]).is_none_or(|bound| bound < version))
+            .collect();
+        let specifier =
+            |pin: &Pin| if text[pin.range.clone()].starts_with("==") { format!("=={version}") } else { range.clone() };
+        let mut edits: Vec<_> = outdated.iter().map(|pin| Edit::replace(pin.range.clone(), specifier(pin))).collect();
+        edits.extend(pins.iter().take(1).flat_map(|pin| packages.iter().map(|name| beside(&text, pin, name))));
+        if let Some(changed) = edit::apply(&text, &edits).filter(|changed| *changed != text) {
+            let locks = ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"].map(|name| path.with_file_name(name));
+            for lock in locks.iter().filter(|lock| lock.exists()) {
+                migration.note(format!("{} is now out of date; lock again", lock.display()));
+            }
+            migration.changes.insert(path, changed);
+        }
+    }
+    Ok(())
+}
+
+fn lower_bound(specifiers: &str) -> Option<Version> {
+    let mut bounds = specifiers.split(',').map(str::trim).filter(|part| !part.starts_with(['<', '!']));
+    bounds.find_map(|part| part.trim_start_matches(['>', '=', '~', '^']).parse().ok())
+}
+
+/// What the package of `file` imports, and no build file names.
+fn undeclared(sources: &Sources, projects: &Projects, file: &SourceFile, migration: &Migration) -> Vec<&'static str> {
+    let root = projects.package_root(&file.path);
+    let package: Vec<_> =
+        sources.modules.iter().filter(|module| projects.package_root(&module.file.path) == root).collect();
+    let used = ONCE_INCLUDED.iter().filter(|(name, _)| package.iter().any(|module| module.imports_from(name)));
+    let validates = package
+        .iter()
+        .filter_map(|module| migration.changes.get(&module.file.path))
+        .any(|text| text.contains("import jsonschema"));
+    let used = used.map(|(_, package)| *package).chain(validates.then_some("jsonschema"));
+    used.filter(|name| projects.depends_on(&file.path, name) != Some(true)).collect()
+}
+
+/// Declares `name` next to a pin, in the form of that pin's line.
+fn beside(text: &str, pin: &Pin, name: &str) -> Edit {
+    let start = text[..pin.range.start].rfind('\n').map_or(0, |at| at + 1);
+    let before = &text[start..pin.range.start];
+    let (lead, requirement) = before.split_at(before.to_ascii_lowercase().rfind("mcp").unwrap_or(0));
+    let is_table = requirement.contains(['"', '\'']);
+    match lead.chars().last().filter(|last| matches!(last, '"' | '\'')) {
+        _ if is_table => Edit::insert(start, format!("{name} = \"*\"\n")),
+        Some(quote) if lead.trim_start_matches([' ', '\t', '#']).len() == 1 => {
+            Edit::insert(start, format!("{lead}{name}{quote},\n"))
+        }
+        Some(quote) => Edit::insert(start + lead.len() - 1, format!("{quote}{name}{quote}, ")),
+        None if lead.contains('=') => Edit::insert(start + lead.len(), format!("{name}\n    ")),
+        None => Edit::insert(start, format!("{lead}{name}\n")),
+    }
+}

@@ -1,0 +1,43 @@
+//! From version 1 of the official SDK to version 2.
+
+mod calls;
+mod fields;
+mod handlers;
+mod registration;
+mod renames;
+mod request_context;
+mod server_class;
+mod tool_handler;
+mod transport;
+
+pub use self::server_class::error_showing_method;
+use super::module::Module;
+use super::sources::{Editors, Sources};
+use crate::contract::Version;
+use crate::migrate::Migration;
+
+pub fn rewrite<'s, 'a>(
+    sources: &'s Sources<'a>,
+    editors: &mut Editors<'s, 'a>,
+    to: Version,
+    migration: &mut Migration,
+) {
+    let registrations = registration::find(sources);
+    let kept_options = transport::rewrite(sources, editors);
+    let own_fields = fields::own(sources);
+    for editor in editors.0.iter_mut().filter(|editor| !is_standalone(sources, editor.module)) {
+        // Imports come first, so that new code finds them under their new names.
+        renames::redirect_imports(editor, to);
+        let replaced = server_class::rewrite(sources, editor, &kept_options);
+        renames::rewrite_uses(editor, to, &replaced);
+        calls::rewrite(sources, editor);
+        fields::rewrite(editor, &own_fields);
+    }
+    let variable = request_context::rewrite(sources, &registrations, editors, migration);
+    handlers::rewrite(sources, &registrations, variable.as_ref(), editors);
+}
+
+/// Whether a file is written for the standalone `fastmcp` package, and makes no server of the official SDK.
+fn is_standalone(sources: &Sources, module: &Module) -> bool {
+    module.imports_from("fastmcp") && module.all("call").all(|call| sources.constructed(module, call).is_none())
+}
