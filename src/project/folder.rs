@@ -1,90 +1,63 @@
-//! The folders around a source file, and their build files as they would be with an overlay written.
+//! What one folder's files say, for one language. A file is read only when it is asked about.
 
-use std::path::{self, Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::{fs, mem};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use crate::edit::Changes;
-use crate::text;
+use super::dependency::Dependency;
+use super::files::Files;
+use super::{gradle, lock, maven, python};
+use crate::contract::{Sdk, Version};
+use crate::source::Language;
 
-const MAX_BUILD_FILE_BYTES: u64 = 32 << 20;
-
-/// The folder of `path` and each one above it, spelt from `path`. The current folder is the empty path.
-pub fn above(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let depth = identity(path).components().filter(|part| matches!(part, Component::Normal(_))).count();
-    std::iter::successors(Some(parent(path)), |folder| Some(parent(folder))).take(depth)
+#[derive(Clone, Copy)]
+enum Build {
+    Python,
+    Maven,
+    Gradle,
 }
 
-/// `folder/relative`, with `..` resolved where the spelling allows.
-pub fn joined(folder: &Path, relative: impl AsRef<Path>) -> PathBuf {
-    relative.as_ref().components().fold(folder.to_owned(), |path, part| match part {
-        Component::ParentDir => parent(&path),
-        Component::CurDir => path,
-        _ => path.join(part),
-    })
+pub struct Folder {
+    pub path: PathBuf,
+    /// What lies above a repository, or above installed packages, belongs to another project.
+    pub is_outermost: bool,
+    names: Vec<String>,
+    build: Option<Build>,
+    declared: OnceLock<Vec<Dependency>>,
+    resolved: OnceLock<Vec<(Sdk, Version)>>,
 }
 
-pub fn parent(path: &Path) -> PathBuf {
-    match path.components().next_back() {
-        None | Some(Component::CurDir | Component::ParentDir) => path.join(".."),
-        _ => path.parent().unwrap_or(path).to_owned(),
-    }
-}
-
-/// The same for every spelling of a path.
-fn identity(path: &Path) -> PathBuf {
-    joined(Path::new(""), path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
-}
-
-pub struct Files<'a> {
-    overlay: Vec<(PathBuf, &'a str)>,
-    problems: Mutex<Vec<String>>,
-}
-
-impl<'a> Files<'a> {
-    pub fn new(overlay: &'a Changes) -> Self {
-        let overlay = overlay.iter().map(|(path, text)| (identity(path), text.as_str())).collect();
-        Self { overlay, problems: Mutex::default() }
+impl Folder {
+    pub fn new(files: &Files, path: PathBuf, language: Language) -> Self {
+        let names = files.list(&path);
+        let has = |name: &str| names.iter().any(|present| present == name);
+        let build = match language {
+            Language::Python => (!python::manifests(&names).is_empty()).then_some(Build::Python),
+            Language::Java if has("pom.xml") => Some(Build::Maven),
+            Language::Java => gradle::SCRIPTS.into_iter().any(has).then_some(Build::Gradle),
+        };
+        let is_outermost = has(".git") || path.ends_with("site-packages");
+        Self { path, is_outermost, names, build, declared: OnceLock::new(), resolved: OnceLock::new() }
     }
 
-    /// The names in a folder, sorted.
-    pub fn list(&self, folder: &Path) -> Vec<String> {
-        let folder = identity(folder);
-        let on_disk = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let unwritten = self.overlay.iter().filter(|(path, _)| path.parent() == Some(&folder));
-        let unwritten = unwritten.filter_map(|(path, _)| Some(path.file_name()?.to_owned()));
-        let mut names: Vec<String> = on_disk.chain(unwritten).filter_map(|name| name.into_string().ok()).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+    pub fn is_package(&self) -> bool {
+        self.build.is_some()
     }
 
-    /// `None` if there is no such file, or if it cannot be read, which is noted.
-    pub fn read(&self, path: &Path) -> Option<String> {
-        let wanted = identity(path);
-        match self.overlay.iter().find(|(path, _)| *path == wanted) {
-            Some((_, text)) => Some((*text).to_owned()),
-            None if path.is_file() => {
-                text::read(path, MAX_BUILD_FILE_BYTES).map_err(|error| self.note(error.title)).ok()
-            }
-            None => None,
+    pub fn declared(&self, files: &Files) -> &[Dependency] {
+        self.declared.get_or_init(|| match self.build {
+            None => Vec::new(),
+            Some(Build::Python) => python::declared(files, &self.path, &self.names),
+            Some(Build::Maven) => maven::declared(files, &self.path),
+            Some(Build::Gradle) => gradle::declared(files, &self.path),
+        })
+    }
+
+    /// The versions of a Python SDK that are locked or installed here.
+    pub fn resolved(&self, files: &Files, sdk: Sdk) -> Vec<Version> {
+        if !lock::SDKS.contains(&sdk) {
+            return Vec::new();
         }
-    }
-
-    /// The parsed file, or a note that it does not parse.
-    pub fn parsed<T>(&self, path: &Path, result: Result<T, impl ToString>) -> Option<T> {
-        result.map_err(|cause| self.note(format!("{} does not parse: {}", path.display(), cause.to_string()))).ok()
-    }
-
-    pub fn take_problems(&self) -> Vec<String> {
-        let mut problems = mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner));
-        problems.sort_unstable();
-        problems.dedup();
-        problems
-    }
-
-    fn note(&self, problem: String) {
-        let problem = format!("{problem}; the SDK version is taken from elsewhere");
-        self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(problem);
+        let all = self.resolved.get_or_init(|| lock::resolved(files, &self.path, &self.names));
+        all.iter().filter(|(own, _)| *own == sdk).map(|(_, version)| *version).collect()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Match, Regex};
 
 use super::dependency::{Dependency, Pin};
-use super::folder::{self, Files};
+use super::files::{self, Files};
 use super::properties::{Located, Properties};
 use super::spanned::{self, Node};
 
@@ -33,7 +33,7 @@ static PROPERTY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*([\w.-]
 /// From the folder's script, and from those above it up to the root of the build.
 pub fn declared(files: &Files, folder: &Path) -> Vec<Dependency> {
     let mut folders = Vec::new();
-    for above in folder::above(&folder.join("build.gradle")) {
+    for above in files::above(&folder.join("build.gradle")) {
         let is_root = files.list(&above).iter().any(|name| name == ".git" || SETTINGS.contains(&name.as_str()));
         folders.push(above);
         if is_root {

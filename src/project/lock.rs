@@ -4,10 +4,10 @@ use std::path::Path;
 
 use memchr::memmem;
 
-use super::folder::Files;
+use super::files::Files;
 use crate::contract::{Sdk, Version};
 
-const SDKS: [Sdk; 2] = [Sdk::Mcp, Sdk::Fastmcp];
+pub const SDKS: [Sdk; 2] = [Sdk::Mcp, Sdk::Fastmcp];
 const TOML_LOCKS: [&str; 4] = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"];
 const ENVIRONMENTS: [&str; 2] = [".venv", "venv"];
 

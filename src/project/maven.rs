@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use roxmltree::{Document, Node};
 
 use super::dependency::Dependency;
-use super::folder::{self, Files};
+use super::files::{self, Files};
 use super::properties::{Located, Properties};
 
 const MAX_PARENTS: usize = 16;
@@ -56,7 +56,7 @@ pub fn declared(files: &Files, folder: &Path) -> Vec<Dependency> {
             properties.define("project.version", version);
         }
         next = parent.map(|parent| {
-            let relative = folder::joined(&folder::parent(&path), text(parent, "relativePath").unwrap_or(".."));
+            let relative = files::joined(&files::parent(&path), text(parent, "relativePath").unwrap_or(".."));
             let is_file = relative.extension().is_some_and(|extension| extension == "xml");
             (if is_file { relative } else { relative.join("pom.xml") }, text(parent, "artifactId").map(str::to_owned))
         });

@@ -1,6 +1,7 @@
 //! Which SDK versions a source file runs on, from the lock and build files of its package.
 
 mod dependency;
+mod files;
 mod folder;
 mod gradle;
 mod imports;
@@ -23,19 +24,11 @@ pub use dependency::Pin;
 pub use releases::known as known_releases;
 
 use self::dependency::{Constraint, Dependency};
-use self::folder::Files;
+use self::files::Files;
+use self::folder::Folder;
 use crate::contract::{Sdk, Target, Version};
 use crate::edit::Changes;
 use crate::source::Language;
-
-/// What one folder's files say, for one language.
-struct Folder {
-    path: PathBuf,
-    /// `None` if it has no build file.
-    declared: Option<Vec<Dependency>>,
-    resolved: Vec<(Sdk, Version)>,
-    is_outermost: bool,
-}
 
 type Slot = Arc<OnceLock<Arc<Folder>>>;
 
@@ -92,12 +85,12 @@ impl<'a> Projects<'a> {
     /// A Java dependency's name is `group:artifact`.
     pub fn depends_on(&self, file: &Path, part: &str) -> Option<bool> {
         let holds = |dependency: &Dependency| !dependency.managed && dependency.name.contains(part);
-        self.folders(file).find_map(|folder| Some(folder.declared.as_ref()?.iter().any(holds)))
+        Some(self.packages(file).next()?.declared(&self.files).iter().any(holds))
     }
 
     /// The folder of the nearest build file. For a relative `file`, the current folder is the empty path.
     pub fn package_root(&self, file: &Path) -> Option<PathBuf> {
-        self.folders(file).find(|folder| folder.declared.is_some()).map(|folder| folder.path.clone())
+        self.packages(file).next().map(|folder| folder.path.clone())
     }
 
     /// A note for each build file that was needed and could not be read.
@@ -118,9 +111,9 @@ impl<'a> Projects<'a> {
         };
         // A Java module inherits through its build, not from whatever lies above it.
         let reach = if Language::of(file) == Some(Language::Java) { 1 } else { usize::MAX };
-        let mut packages = self.folders(file).filter(|folder| folder.declared.is_some()).take(reach);
+        let mut packages = self.packages(file).take(reach);
         let in_header = of_sdk(&python::in_script(file, text));
-        in_header.or_else(|| packages.find_map(|folder| of_sdk(folder.declared.as_ref()?))).unwrap_or_default()
+        in_header.or_else(|| packages.find_map(|folder| of_sdk(folder.declared(&self.files)))).unwrap_or_default()
     }
 
     /// The nearest lock's versions. A script with a header has an environment of its own.
@@ -128,8 +121,8 @@ impl<'a> Projects<'a> {
         if python::in_script(file, text).iter().any(|dependency| dependency.sdk().is_some()) {
             return Vec::new();
         }
-        let versions = |folder: Arc<Folder>| folder.resolved.iter().filter(|it| it.0 == sdk).map(|it| it.1).collect();
-        self.folders(file).map(versions).find(|versions: &Vec<_>| !versions.is_empty()).unwrap_or_default()
+        let mut versions = self.folders(file).map(|folder| folder.resolved(&self.files, sdk));
+        versions.find(|versions| !versions.is_empty()).unwrap_or_default()
     }
 
     fn brought_by_spring(&self, file: &Path, text: &str) -> Option<Target> {
@@ -163,35 +156,23 @@ impl<'a> Projects<'a> {
         }
     }
 
+    fn packages(&self, file: &Path) -> impl Iterator<Item = Arc<Folder>> {
+        self.folders(file).filter(|folder| folder.is_package())
+    }
+
     /// From the file's folder up to the root of its repository. Each is read when it is reached.
     fn folders(&self, file: &Path) -> impl Iterator<Item = Arc<Folder>> {
         let language = Language::of(file).unwrap_or(Language::Python);
-        let mut paths = folder::above(file);
+        let mut paths = files::above(file);
         let mut done = false;
         std::iter::from_fn(move || {
             let path = paths.next().filter(|_| !done)?;
             let mut slots = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
             let slot = Arc::clone(slots.entry((path.clone(), language)).or_default());
             drop(slots);
-            let folder = slot.get_or_init(|| Arc::new(self.read(path, language)));
+            let folder = slot.get_or_init(|| Arc::new(Folder::new(&self.files, path, language)));
             done = folder.is_outermost;
             Some(Arc::clone(folder))
         })
-    }
-
-    fn read(&self, path: PathBuf, language: Language) -> Folder {
-        let files = &self.files;
-        let names = files.list(&path);
-        let has = |name: &str| names.iter().any(|present| present == name);
-        let (declared, resolved) = match language {
-            Language::Python => (python::declared(files, &path, &names), lock::resolved(files, &path, &names)),
-            Language::Java if has("pom.xml") => (Some(maven::declared(files, &path)), Vec::new()),
-            Language::Java => {
-                (gradle::SCRIPTS.into_iter().any(has).then(|| gradle::declared(files, &path)), Vec::new())
-            }
-        };
-        // What lies above installed packages belongs to another project.
-        let is_outermost = has(".git") || path.ends_with("site-packages");
-        Folder { path, declared, resolved, is_outermost }
     }
 }

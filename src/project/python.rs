@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::dependency::{Constraint, Dependency, Pin};
-use super::folder::{self, Files};
+use super::files::{self, Files};
 use super::spanned::{self, Node};
 
 const MAX_INCLUDE_DEPTH: usize = 4;
@@ -19,10 +19,8 @@ const REQUIREMENT_LISTS: [&str; 6] = [
 const VERSION_TABLES: [&str; 4] =
     ["tool.poetry.dependencies", "tool.poetry.group.*.dependencies", "packages", "dev-packages"];
 
-/// The dependencies that a folder's files declare, the main files' first. `None` if it has no such file.
-pub fn declared(files: &Files, folder: &Path, names: &[String]) -> Option<Vec<Dependency>> {
-    let mut manifests: Vec<(usize, &String)> = names.iter().filter_map(|name| Some((rank(name)?, name))).collect();
-    manifests.sort_unstable();
+/// The dependencies that a folder's files declare, the main files' first.
+pub fn declared(files: &Files, folder: &Path, names: &[String]) -> Vec<Dependency> {
     let read = |name: &str| {
         let path = folder.join(name);
         let text = files.read(&path)?;
@@ -33,7 +31,16 @@ pub fn declared(files: &Files, folder: &Path, names: &[String]) -> Option<Vec<De
             _ => in_requirements(files, &path, &text, 0),
         })
     };
-    (!manifests.is_empty()).then(|| manifests.iter().filter_map(|(_, name)| read(name)).flatten().collect())
+    manifests(names).into_iter().filter_map(read).flatten().collect()
+}
+
+/// The build files among a folder's names, the main ones first.
+pub fn manifests(names: &[String]) -> Vec<&str> {
+    let is_module = |name: &str| name == "setup.py" && names.iter().any(|other| other == "__init__.py");
+    let mut found: Vec<_> =
+        names.iter().map(String::as_str).filter(|name| rank(name).is_some() && !is_module(name)).collect();
+    found.sort_by_key(|name| rank(name));
+    found
 }
 
 fn rank(name: &str) -> Option<usize> {
@@ -96,7 +103,7 @@ fn in_requirements(files: &Files, path: &Path, text: &str, depth: usize) -> Vec<
         let mut words = line.split_whitespace();
         match (words.next(), words.next()) {
             (Some(flag @ ("-r" | "--requirement" | "-c" | "--constraint")), Some(name)) => {
-                let included = folder::joined(&folder::parent(path), name);
+                let included = files::joined(&files::parent(path), name);
                 if let Some(text) = files.read(&included).filter(|_| depth < MAX_INCLUDE_DEPTH && included != path) {
                     let items = in_requirements(files, &included, &text, depth + 1).into_iter();
                     found.extend(items.map(|item| Dependency { managed: item.managed || flag.contains('c'), ..item }));
@@ -109,7 +116,7 @@ fn in_requirements(files: &Files, path: &Path, text: &str, depth: usize) -> Vec<
 }
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+    text.split_inclusive(['\n', '\r']).scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
 }
 
 /// A requirement such as `mcp[cli] >=1.2 ; python_version > "3.9"`, which starts at `offset` in its file.

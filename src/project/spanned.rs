@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::folder::Files;
+use super::files::Files;
 
 pub type Node<'a> = Spanned<DeValue<'a>>;
 

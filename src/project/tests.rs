@@ -219,3 +219,10 @@ fn an_overlay_counts_and_a_broken_file_is_noted() {
     assert!(projects.target(Path::new("new/a.py"), V1, Sdk::Mcp).assumed);
     assert!(projects.take_notes()[0].contains("pyproject.toml does not parse"));
 }
+
+#[test]
+fn a_module_named_setup_does_not_start_a_package() {
+    let names = ["app/pyproject.toml", "app/tools/__init__.py", "app/tools/setup.py"];
+    let overlay = names.map(|name| (name.into(), String::new())).into();
+    assert_eq!(Projects::new(&[], &overlay).package_root(Path::new(names[2])), Some("app".into()));
+}
