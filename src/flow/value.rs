@@ -61,6 +61,8 @@ pub enum Maker {
 pub struct Context {
     pub catch: Option<Catching>,
     pub guard: Guard,
+    /// The empty value under test may come from this statement in a catch, in this function.
+    pub dropped: Option<(Site, Site)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

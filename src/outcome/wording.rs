@@ -85,6 +85,7 @@ const SURE_PHRASES: &[&str] = &[
     "not configured",
     "not initialized",
     "not allowed",
+    "not permitted",
     "not supported",
     "timed out",
     "失败",
@@ -116,6 +117,10 @@ const LIKELY_PHRASES: &[&str] = &[
     "please specify",
     "is missing",
     "is disabled",
+    "is excluded",
+    "blocked",
+    "forbidden",
+    "rejected",
     "denied",
     "out of range",
     "unknown ",
@@ -147,9 +152,22 @@ fn opening(text: &str) -> String {
 pub fn says_no_match(text: &str) -> bool {
     let opening = opening(text);
     let english = ["no ", "nothing ", "0 ", "there are no ", "found no "].iter().any(|word| opening.starts_with(word));
-    let chinese =
-        ["未找到", "没有找到", "暂无", "未查询到", "没有查询到", "没有匹配"].iter().any(|word| opening.contains(word));
-    let fault = ["no such", "provided", "specified", "configured", "connect", "permission", "access", "active"];
+    let chinese = ["未找到", "没有找到", "暂无", "未查询到", "没有查询到", "没有匹配", "未查到", "没有查到", "查无"]
+        .iter()
+        .any(|word| opening.contains(word));
+    let fault = [
+        "no such",
+        "provided",
+        "specified",
+        "configured",
+        "connect",
+        "permission",
+        "access",
+        "active",
+        "cannot",
+        "无法",
+        "失败",
+    ];
     (english || chinese) && !fault.iter().any(|word| opening.contains(word))
 }
 
@@ -183,11 +201,16 @@ pub fn failure_in_text(text: &str) -> Option<Failure> {
     if SURE_OPENINGS.iter().any(|word| opens_with(&opening, word)) {
         return failure(Confidence::Sure, "its text reports a failure");
     }
-    if says_no_match(text) || opening.contains("success") || opening.contains("成功") || text.starts_with('#') {
-        return None;
-    }
     if text.starts_with(FAILURE_MARKS) {
-        return failure(Confidence::Sure, "its text carries a failure mark");
+        return failure(
+            if says_no_match(text) { Confidence::Guess } else { Confidence::Sure },
+            "its text carries a failure mark",
+        );
+    }
+    let goes_on =
+        ["success", "成功", ", but here", "instead:", "falling back"].iter().any(|words| opening.contains(words));
+    if says_no_match(text) || goes_on || text.starts_with('#') {
+        return None;
     }
     if text.lines().nth(MAX_FAILURE_LINES).is_some() {
         return None;

@@ -89,11 +89,15 @@ fn plan(finding: &Finding, analysis: &Analysis, trees: &Trees, projects: &Projec
         ("stdout-pollution", Language::Python) => python::to_stderr(&site),
         ("stdout-pollution", Language::Java) => java::to_stderr(&site),
         (rule, language) if is_sure => {
-            let first = *routes.first()?;
-            // A statement that serves two kinds of server has no one right form.
-            let agree = routes.iter().all(|route| (route.target, route.layer) == (first.target, first.layer));
-            let fault = Fault { rule, site, route: first, routes, trees };
-            agree.then(|| if language == Language::Python { python::plan(&fault) } else { java::plan(&fault) })?
+            let mut kinds = routes.clone();
+            kinds.dedup_by_key(|route| (route.target, route.layer));
+            let mut plans = kinds.into_iter().map(|route| {
+                let fault = Fault { rule, site, route, routes: routes.clone(), trees };
+                if language == Language::Python { python::plan(&fault) } else { java::plan(&fault) }
+            });
+            // A statement that serves two kinds of server needs a form that is right for both.
+            let first = plans.next()??;
+            plans.all(|other| other.as_ref() == Some(&first)).then_some(first)
         }
         _ => None,
     }

@@ -3,16 +3,14 @@
 use std::rc::Rc;
 
 use super::failure::{context_of, failure, failure_of, message};
+use super::inner::{self, Inner};
 use super::lower::Lowering;
 use crate::contract::{self, Exit, Handler, Layer, Thrown, Value};
 use crate::flow::machine::{Machine, Summary, awaited};
-use crate::flow::value::{Alt, Catching, Maker, Origin, RecordKind, Shape, Site, Throw, Val};
-use crate::outcome::{Confidence, Content, Fact, Failure, HOLE, Outcome, Reply};
+use crate::flow::value::{Alt, Catching, Maker, Origin, Shape, Site, Throw, Val};
+use crate::outcome::{Confidence, Content, Fact, Failure, HOLE, Outcome, Reply, wording};
 
-/// Fields that decide what kind of answer a record is.
-const TELLING_FIELDS: &[&str] = &["content", "result", "error", "status", "success", "ok", "isError", "is_error"];
-const MAX_INNER_DEPTH: usize = 8;
-const MAX_INNER_VISITS: usize = 4000;
+const MAX_PIECES: usize = 64;
 
 /// A fact about the statement at `origin`.
 pub struct Seen {
@@ -21,23 +19,16 @@ pub struct Seen {
     pub confidence: Confidence,
     /// Where the parts of the value were made.
     pub parts: Vec<Rc<Origin>>,
+    /// The other statements that handle the fault.
+    pub others: Vec<Site>,
     /// What the statement itself makes.
     pub made: Value,
 }
 
 impl Seen {
     pub fn new(origin: Rc<Origin>, fact: Fact, confidence: Confidence) -> Self {
-        Self { origin, fact, confidence, parts: Vec::new(), made: Value::Unknown }
+        Self { origin, fact, confidence, parts: Vec::new(), others: Vec::new(), made: Value::Unknown }
     }
-}
-
-/// A possibility deep inside a value, and the branches that lead to it.
-struct Inner<'a> {
-    alt: &'a Alt,
-    branches: Vec<u32>,
-    /// How many maps and objects lie around it.
-    within: usize,
-    is_telling: bool,
 }
 
 pub struct Judge<'a> {
@@ -96,15 +87,30 @@ impl Judge<'_> {
         if is_placeholder && origin.context.catch.is_none() {
             return;
         }
-        let mut inner = Vec::new();
-        collect_inner(&alt.shape, &mut vec![origin.branch], (0, 0, false), &mut inner, &mut 0);
+
         let is_own = origin.function == self.function && origin.made_by == Maker::Return;
         let is_uncertain =
             !is_own && is_one_of_several && outcome.failure.is_none() && self.handler.layer != Layer::JsonRpc;
         let confidence =
             if is_uncertain && !matches!(value, Value::EmptyPublisher) { Confidence::Guess } else { Confidence::Sure };
-        let mut parts: Vec<Rc<Origin>> = origin.earlier.iter().cloned().collect();
-        alt.shape.parts().for_each(|part| collect_origins(part, 4, &mut parts));
+        let mut pieces = Vec::new();
+        alt.shape.parts().for_each(|part| collect_pieces(part, 5, &mut pieces));
+        let parts =
+            chain(origin).skip(1).chain(pieces.iter().filter_map(|piece| piece.origin.as_ref())).cloned().collect();
+        let mut others: Vec<Site> = Vec::new();
+        if outcome.failure.is_some() {
+            let failing = pieces
+                .iter()
+                .filter(|piece| failure_of(self.machine, piece).is_some())
+                .filter_map(|piece| piece.origin.as_ref());
+            others.extend(chain(origin).chain(failing.flat_map(chain)).map(|other| other.site));
+        }
+        if let (Some((site, function)), None, Reply::Success) =
+            (origin.context.dropped, &outcome.failure, outcome.reply)
+        {
+            let catch = Rc::new(Origin { site, function, earlier: None, ..**origin });
+            seen.push(Seen { others: vec![origin.site], ..swallowed(&catch, &value, Confidence::Guess) });
+        }
 
         let dropped = self.drops_failure(alt, &value, &outcome);
         if let (Some(breadth), true) = (dropped, outcome.content.is_vacant() && outcome.reply == Reply::Success) {
@@ -114,7 +120,8 @@ impl Judge<'_> {
             seen.push(swallowed(origin, &value, if is_own { Confidence::Sure } else { Confidence::Guess }));
         }
         if outcome.failure.is_none() {
-            inner.iter().for_each(|one| seen.extend(self.with_inner(alt, one, &outcome)));
+            let inner = inner::possibilities(self.machine, &alt.shape, origin.branch);
+            seen.extend(inner.iter().filter_map(|one| self.with_inner(alt, one, &outcome)));
         }
         let is_dropped = outcome.failure.is_some() && dropped.is_some();
         let confidence = if is_dropped && origin.function == self.function { Confidence::Sure } else { confidence };
@@ -123,8 +130,9 @@ impl Judge<'_> {
         let is_misshapen =
             self.handler.layer == Layer::JsonRpc && outcome.defect.is_some() && outcome.failure.is_none();
         let set = content.filter(|_| is_misshapen).and_then(|content| content.alts().first()?.origin.clone());
+        others.push(origin.site);
         let origin = set.filter(|set| set.function == origin.function).unwrap_or(origin.clone());
-        seen.push(Seen { parts, made: value, ..Seen::new(origin, Fact::Outcome(outcome), confidence) });
+        seen.push(Seen { parts, others, made: value, ..Seen::new(origin, Fact::Outcome(outcome), confidence) });
     }
 
     /// The catch in which a fixed, ordinary answer was made, if it was.
@@ -135,14 +143,14 @@ impl Judge<'_> {
             || outcome.content.is_vacant();
         let is_answer =
             origin.made_by == Maker::Return && outcome.failure.is_none() && outcome.content != Content::SometimesEmpty;
-        let is_verdict = message(value).is_some_and(|text| crate::outcome::wording::reports_a_state(&text));
+        let is_verdict = message(value).is_some_and(|text| wording::reports_a_state(&text));
         origin.context.catch.filter(|_| is_fixed && is_answer && !is_verdict)
     }
 
     /// What the exit becomes on the path that makes one of its parts, if that is worse than on the others.
     fn with_inner(&self, outer: &Alt, inner: &Inner, usual: &Outcome) -> Option<Seen> {
         let origin = inner.alt.origin.as_ref()?;
-        let own = failure_of(self.machine, inner.alt);
+        let own = inner.failure.clone();
         let is_dropped = origin.context.catch == Some(Catching::Everything)
             && origin.made_by == Maker::Return
             && inner.alt.shape.truth() == Some(false)
@@ -154,11 +162,11 @@ impl Judge<'_> {
         if is_dropped && outcome.reply == Reply::Success {
             return Some(swallowed(origin, &value, Confidence::Guess));
         }
+        let made = Lowering::new(self.machine, &inner.branches).shape(&inner.alt.shape);
         // Inside a larger answer, a failure may be that of one part only.
         let is_all_there_is = inner.within == 0
             || (inner.within == 1 && message(&value).is_some_and(|text| text.matches(HOLE).count() <= 3));
-        let embedded =
-            own.filter(|own| own.confidence == Confidence::Sure && is_all_there_is && origin.made_by == Maker::Return);
+        let embedded = own.filter(|_| is_all_there_is && origin.made_by == Maker::Return && is_worded(&made));
         outcome.failure = outcome.failure.or(embedded.map(|own| Failure { confidence: Confidence::Guess, ..own }));
         let is_new_defect = outcome.defect.is_some()
             && usual.defect.is_none()
@@ -170,9 +178,14 @@ impl Judge<'_> {
         if usual.defect.is_some() && usual.reply == Reply::Success {
             outcome.defect = None;
         }
-        let parts = origin.earlier.iter().chain(&outer.origin).cloned().collect();
-        let made = Lowering::new(self.machine, &inner.branches).shape(&inner.alt.shape);
-        Some(Seen { parts, made, ..Seen::new(origin.clone(), Fact::Outcome(outcome), Confidence::Sure) })
+        let mut pieces = vec![inner.alt];
+        inner.alt.shape.parts().for_each(|part| collect_pieces(part, 4, &mut pieces));
+        let failing = pieces.into_iter().filter(|piece| failure_of(self.machine, piece).is_some());
+        let parts: Vec<_> =
+            failing.filter_map(|piece| piece.origin.as_ref()).flat_map(chain).chain(&outer.origin).cloned().collect();
+        let others = parts.iter().map(|part| part.site).collect();
+
+        Some(Seen { parts, others, made, ..Seen::new(origin.clone(), Fact::Outcome(outcome), Confidence::Sure) })
     }
 }
 
@@ -181,55 +194,22 @@ fn swallowed(origin: &Rc<Origin>, value: &Value, confidence: Confidence) -> Seen
     Seen::new(origin.clone(), Fact::Swallowed { answer }, confidence)
 }
 
-fn collect_inner<'a>(
-    shape: &'a Shape,
-    branches: &mut Vec<u32>,
-    (depth, within, is_telling): (usize, usize, bool),
-    all: &mut Vec<Inner<'a>>,
-    visits: &mut usize,
-) {
-    let parts: Vec<(&Val, usize, bool)> = match shape {
-        Shape::List(list) if list.items.len() > 1 || list.length != crate::flow::value::Length::Exact => return,
-        Shape::Record(record) => {
-            let is_wrapping = record.get("text").is_some() && record.fields.len() <= 3
-                || record.get("content").is_some() && record.fields.len() <= 3;
-            let is_data = matches!(record.kind, RecordKind::Map | RecordKind::Object(_)) && !is_wrapping;
-            record
-                .fields
-                .iter()
-                .map(|(name, value)| (value, within + usize::from(is_data), TELLING_FIELDS.contains(&&**name)))
-                .collect()
-        }
-        other => other.parts().map(|part| (part, within, is_telling && !matches!(other, Shape::Text(_)))).collect(),
-    };
-    for (part, within, is_telling) in parts.into_iter().filter(|(_, within, _)| *within <= 2 && depth < MAX_INNER_DEPTH)
-    {
-        for alt in part.alts() {
-            *visits += 1;
-            if *visits > MAX_INNER_VISITS {
-                return;
-            }
-            let branch = alt.origin.as_ref().filter(|_| matches!(part, Val::Many(_))).map(|origin| origin.branch);
-            branches.extend(branch);
-            let found = all.len();
-            if branch.is_some() {
-                all.push(Inner { alt, branches: branches.clone(), within, is_telling });
-            }
-            collect_inner(&alt.shape, branches, (depth + 1, within, false), all, visits);
-            // Fields that are set together are one fault.
-            if branch.is_some() && all[..found].iter().any(|known| known.branches == *branches && known.is_telling) {
-                all.remove(found);
-            }
-            branches.truncate(branches.len() - usize::from(branch.is_some()));
-        }
-    }
+fn is_worded(value: &Value) -> bool {
+    message(value)
+        .and_then(|text| wording::failure_in_text(&text))
+        .is_some_and(|failure| failure.confidence == Confidence::Sure)
 }
 
-fn collect_origins(value: &Val, depth: usize, all: &mut Vec<Rc<Origin>>) {
+/// The statement, and those that had its value just before.
+fn chain(origin: &Rc<Origin>) -> impl Iterator<Item = &Rc<Origin>> {
+    std::iter::successors(Some(origin), |origin| origin.earlier.as_ref()).take(4)
+}
+
+fn collect_pieces<'a>(value: &'a Val, depth: usize, all: &mut Vec<&'a Alt>) {
     for alt in value.alts() {
-        if all.len() < 64 {
-            all.extend(alt.origin.clone());
-            alt.shape.parts().filter(|_| depth > 0).for_each(|part| collect_origins(part, depth - 1, all));
+        if all.len() < MAX_PIECES {
+            all.push(alt);
+            alt.shape.parts().filter(|_| depth > 0).for_each(|part| collect_pieces(part, depth - 1, all));
         }
     }
 }

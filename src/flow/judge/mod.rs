@@ -3,6 +3,7 @@
 mod annotation;
 mod exits;
 mod failure;
+mod inner;
 mod lower;
 mod routers;
 mod stdout;
@@ -218,18 +219,7 @@ impl Examiner<'_, '_> {
         let is_fine = matches!(&seen.fact, Fact::Outcome(outcome) if outcome.failure.is_none() && outcome.defect.is_none() && !outcome.content.is_vacant() && outcome.reply != crate::outcome::Reply::None);
         let mut related = Vec::new();
         if !is_fine {
-            let makers = seen
-                .parts
-                .iter()
-                .flat_map(|part| std::iter::successors(Some(part), |part| part.earlier.as_ref()).take(3));
-            let tells = |part: &&Rc<Origin>| {
-                part.context != Default::default()
-                    || part.function == origin.function && self.machine.is_java() && run.handler.layer == Layer::JsonRpc
-            };
-            let before = makers
-                .filter(tells)
-                .filter(|part| part.site != origin.site)
-                .map(|part| (part.site, "the value is made here".to_owned()));
+            let before = seen.others.iter().map(|site| (*site, "the value passes here".to_owned()));
             let way = reach.way(origin.function).map(|call| (call.statement, "called here".to_owned()));
             let tool = (tool_site, run.tool.map_or("the handler".to_owned(), |name| format!("tool `{name}`")));
             let mut known = FxHashSet::from_iter([origin.site]);

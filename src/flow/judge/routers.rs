@@ -17,6 +17,10 @@ use crate::source::ir::{Block, Expr, Kind, Name, Step};
 impl Examiner<'_, '_> {
     /// Runs the router once for each tool, and once for a name that is none of them.
     pub(super) fn router(&mut self, run: Run) {
+        if self.machine.registry.definitions.is_empty() {
+            // The classes that the router calls may each define their own tool.
+            self.machine.enter_function(run.closure, &Arguments::unknown());
+        }
         let definitions = self.definitions(&run);
         let tools: Vec<Name> = definitions.iter().map(|definition| definition.name.clone()).collect();
         let mut covered = FxHashSet::default();

@@ -38,6 +38,7 @@ fn result(class: &str, content: Val, is_error: Val) -> Record {
 impl Machine<'_> {
     pub(super) fn call_java(&mut self, path: &Name, name: &str, arguments: &Arguments, at: Extent) -> Option<Val> {
         let owner = path.rsplit('.').nth(1).unwrap_or_default();
+        let name = if name == "Builder" { "builder" } else { name };
         let (first, all) = (arguments.at(0), &arguments.positional);
         let flag = |truth| Val::from(Shape::Bool(Some(truth)));
         let no_blocks = || Val::list(Vec::new(), Length::Exact);

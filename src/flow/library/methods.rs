@@ -225,7 +225,7 @@ impl Machine<'_> {
             _ if self.is_java() && arguments.positional.is_empty() => {
                 let getter = ["get", "is"].iter().find_map(|verb| name.strip_prefix(verb)).map(uncapitalised);
                 let field = record.get(name).map(|_| name.clone()).or(getter.map(Name::from)).unwrap_or(name.clone());
-                self.notice_read(record, &field);
+
                 self.member(&this, &field)
             }
             _ => UNKNOWN,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Machine, Variables};
 use crate::flow::judge::is_failing;
 use crate::flow::text::{Part, Text};
-use crate::flow::value::{Alt, Guard, List, Maker, Record, Shape, UNKNOWN, Val};
+use crate::flow::value::{Alt, Catching, Guard, List, Maker, Record, Shape, Site, UNKNOWN, Val};
 use crate::source::ir::{Block, Expr, Kind, Name};
 
 /// A test is tried once per possibility, for this many of its variables.
@@ -16,6 +16,7 @@ const MAX_SCREENING_DEPTH: usize = 4;
 struct Side {
     variables: Option<Variables>,
     guard: Guard,
+    dropped: Option<(Site, Site)>,
 }
 
 impl Machine<'_> {
@@ -30,6 +31,7 @@ impl Machine<'_> {
             if let Some(variables) = then.variables {
                 *self.variables() = variables;
                 self.enter(then.guard);
+                self.frame.context.dropped = then.dropped.filter(|_| block.len() <= 2);
                 self.frame.when.off_stdio |= off_then;
                 self.run_block(block);
                 self.keep_path(&mut ends);
@@ -120,7 +122,14 @@ impl Machine<'_> {
             }
         }
         let [then, otherwise] = sides;
-        [Side { variables: then, guard: guards[0] }, Side { variables: otherwise, guard: guards[1] }]
+        let dropped = names.iter().flat_map(|name| before[name].alts()).find_map(|alt| {
+            let origin = alt.origin.as_ref().filter(|origin| origin.made_by == Maker::Return)?;
+            let is_dropped = origin.context.catch == Some(Catching::Everything) && alt.shape.truth() == Some(false);
+            (is_dropped && !matches!(alt.shape, Shape::Bool(_))).then_some((origin.site, origin.function))
+        });
+        let side =
+            |variables, guard| Side { variables, guard, dropped: dropped.filter(|_| guard == Guard::NothingFound) };
+        [side(then, guards[0]), side(otherwise, guards[1])]
     }
 
     fn tested_names(&mut self, test: &Expr) -> Vec<Name> {

@@ -44,7 +44,7 @@ impl Machine<'_> {
             // The callee may fill an empty list or map.
             if let Kind::Name(name) = &value.kind
                 && let Some(passed) = self.variables().get_mut(name)
-                && matches!(passed.only(), Some(shape @ (Shape::List(_) | Shape::Record(_))) if shape.truth() == Some(false))
+                && matches!(passed.only(), Some(shape @ (Shape::List(_) | Shape::Record(_) | Shape::Text(_))) if shape.truth() == Some(false))
             {
                 *passed = passed.widened();
             }
@@ -64,7 +64,7 @@ impl Machine<'_> {
                 let receiver = if is_super { UNKNOWN } else { self.evaluate(object) };
                 let arguments = arguments(self);
                 return if is_super {
-                    self.call_super(name, &arguments, at)
+                    self.call_super(object, name, &arguments, at)
                 } else {
                     self.call_method(object, &receiver, name, &arguments, at)
                 };
@@ -251,6 +251,7 @@ impl Machine<'_> {
         frame.definition = Some(function.clone());
         if function.name.is_empty() {
             frame.context = self.frame.context;
+            frame.looked_up.extend(function.parameters.iter().map(|item| item.name.clone()));
         }
         let caller = std::mem::replace(&mut self.frame, frame);
         self.stack.push(site);

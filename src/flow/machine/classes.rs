@@ -276,6 +276,7 @@ impl Machine<'_> {
     ) -> Val {
         let (class, arguments) = (self.evaluate(class), self.arguments(arguments));
         let Some(body) = body else { return self.call(&class, &arguments, at) };
+        self.lend_variables(body.at);
         let anonymous = self.define_class(body.clone());
         match body.methods().collect::<Vec<_>>()[..] {
             [only] => Shape::Function(self.method(anonymous, only)).into(),

@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
         classes.into_iter().find_map(|class| self.methods(class, name, None))
     }
 
-    pub(super) fn call_super(&mut self, name: &Name, arguments: &Arguments, at: Extent) -> Val {
+    pub(super) fn call_super(&mut self, object: &Expr, name: &Name, arguments: &Arguments, at: Extent) -> Val {
         let own_name: Name = if self.is_java() { "this".into() } else { "self".into() };
         let (this, above) = (self.look_up(&own_name), self.frame.class.map(|class| self.ancestry(class).0));
         let method = above
@@ -94,7 +94,7 @@ impl<'a> Machine<'a> {
                 object.exact &= !arguments.open;
                 Some(object.into())
             }
-            _ => None,
+            _ => return self.server_method(object, &this, name, arguments, at).unwrap_or(UNKNOWN),
         };
         after.into_iter().for_each(|after| drop(self.variables().insert(own_name.clone(), after)));
         UNKNOWN

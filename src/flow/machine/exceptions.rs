@@ -6,7 +6,7 @@ use super::Machine;
 use crate::flow::graph::Dropped;
 use crate::flow::library::exception_lineage;
 use crate::flow::text::Text;
-use crate::flow::value::{Catching, Context, Guard, Maker, RecordKind, Shape, Throw, Val};
+use crate::flow::value::{Catching, Context, Maker, RecordKind, Shape, Throw, Val};
 use crate::source::ir::{Block, Catch, Expr, Kind, Name, Statement, Step};
 
 const CATCH_ALL: &[&str] = &["Exception", "BaseException", "Throwable", "RuntimeException"];
@@ -102,7 +102,7 @@ impl Machine<'_> {
             catch.name.iter().for_each(|name| drop(self.variables().insert(name.clone(), Shape::Cause.into())));
             let outer = std::mem::replace(&mut self.frame.caught, caught);
             let breadth = if broad { Catching::Everything } else { Catching::Some };
-            self.frame.context = Context { catch: Some(breadth), guard: Guard::None };
+            self.frame.context = Context { catch: Some(breadth), ..Context::default() };
             self.frame.when.off_stdio |=
                 names.iter().any(|name| &***name == "KeyboardInterrupt") || self.serves_elsewhere(&catch.body);
             self.run_block(&catch.body);

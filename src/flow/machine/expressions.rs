@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Machine;
 use crate::flow::text::Text;
 use crate::flow::value::{Closure, Length, Record, RecordKind, Shape, UNKNOWN, Val};
-use crate::source::ir::{Comprehension, Expr, Kind, Operator};
+use crate::source::ir::{Comprehension, Expr, Extent, Kind, Operator};
 
 const MAX_ITEMS: usize = 256;
 const RPC_METHODS: &[&str] =
@@ -65,11 +65,22 @@ impl Machine<'_> {
                 value
             }
             Kind::Lambda(function) => {
+                self.lend_variables(function.at);
                 let (function, scope, class) = (function.clone(), self.captured_scope(), self.frame.class);
                 Shape::Function(Rc::new(Closure { function, scope, class, receiver: None, wraps: None })).into()
             }
             Kind::Spread(inner) => self.opaque(std::slice::from_ref(inner)),
             Kind::Other(parts) => self.opaque(parts),
+        }
+    }
+
+    /// A callback may fill the empty lists and buffers that it names, whoever calls it.
+    pub(super) fn lend_variables(&mut self, callback: Extent) {
+        let code = self.units.text(self.site(callback));
+        for (name, value) in &mut self.scopes[self.frame.scope].variables {
+            if value.truth() == Some(false) && code.contains(&**name) {
+                *value = value.widened();
+            }
         }
     }
 

@@ -140,6 +140,7 @@ impl Machine<'_> {
             Step::Raise(error) => {
                 error.as_ref().is_some_and(|error| error.is_named("SystemExit") || error.is_named("Exit"))
             }
+            Step::Try { body, .. } => self.serves_elsewhere(body),
             Step::Return(_) => self.frame.definition.as_ref().is_some_and(|function| &*function.name == "main"),
             _ => false,
         };
@@ -162,8 +163,10 @@ fn transport_sides(test: &Expr) -> [bool; 2] {
         let mut found = false;
         expr.visit(&mut |part| {
             let name = text(part).or(part.last_name().map(|name| &**name)).unwrap_or_default();
-            let name = name.trim_start_matches('-').trim_start_matches("use_").trim_end_matches("_mode");
-            found |= wanted.iter().any(|wanted| name.eq_ignore_ascii_case(wanted));
+            let name = name.to_lowercase().replace(['-', '_'], "");
+            let name = ["use", "is", "transport"].iter().fold(&*name, |name, word| name.trim_start_matches(word));
+            let name = ["mode", "enabled", "transport"].iter().fold(name, |name, word| name.trim_end_matches(word));
+            found |= wanted.contains(&name);
         });
         found
     };

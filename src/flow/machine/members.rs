@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::expressions::extended;
+use crate::flow::text::Text;
 use crate::flow::value::{Length, Record, RecordKind, Shape, UNKNOWN, Val};
 use crate::source::ir::{CONSTRUCTOR, Expr, Kind, Name};
 
@@ -27,14 +28,12 @@ impl Machine<'_> {
             }
             Shape::Record(record) => match record.kind {
                 RecordKind::Object(class) => self.object_member(class, record, name),
-                RecordKind::Block(kind) if &**name == "type" => crate::flow::text::Text::of(kind).into(),
+                RecordKind::Block(kind) if &**name == "type" => Text::of(kind).into(),
                 _ => record.get(name).cloned().unwrap_or(UNKNOWN),
             },
             // A member of an enum of strings stands for its value.
             Shape::Text(_) if &**name == "value" => shape.clone().into(),
-            Shape::Function(closure) if &**name == "__name__" => {
-                crate::flow::text::Text::of(&closure.unwrapped().function.name).into()
-            }
+            Shape::Function(closure) if &**name == "__name__" => Text::of(&closure.unwrapped().function.name).into(),
             Shape::Null | Shape::Absent => Val::never(),
             _ => UNKNOWN,
         }
@@ -51,6 +50,10 @@ impl Machine<'_> {
             Shape::List(_) if position.is_some() => self.item_of(&alt.shape.clone().into()),
             Shape::Record(map) if map.kind == RecordKind::Map => self.entry(map, key),
             Shape::External(_) | Shape::Class(_) | Shape::Cause => alt.shape.clone().into(),
+            // A slice is most often the start of the text.
+            Shape::Text(text) if position.is_none() && text.is_empty() == Some(false) => {
+                Text::joined([&alt.shape.clone().into(), &UNKNOWN]).into()
+            }
             Shape::Null => Val::never(),
             _ => UNKNOWN,
         });

@@ -61,6 +61,9 @@ impl Machine<'_> {
     }
 
     pub fn look_up(&mut self, name: &Name) -> Val {
+        if &**name == "method" && self.stack.len() == 1 && self.requested("tools/call").is_some() {
+            return Text::of("tools/call").into();
+        }
         let mut next = Some(self.frame.scope);
         while let Some(scope) = next {
             if let Some(value) =

@@ -21,9 +21,9 @@ impl Machine<'_> {
         };
         Some(match (owner, name) {
             (_, "Tool") if all.len() > 3 => {
-                definition(&["name", "title", "description", "inputSchema", "outputSchema"]).into()
+                self.define_tool(definition(&["name", "title", "description", "inputSchema", "outputSchema"]))
             }
-            (_, "Tool") => definition(&["name", "description", "inputSchema"]).into(),
+            (_, "Tool") => self.define_tool(definition(&["name", "description", "inputSchema"])),
             ("Tool", "builder") if all.len() == 3 => definition(&["name", "mapper", "inputSchema"]).into(),
             ("Tool", "builder") => definition(&["name", "inputSchema"]).into(),
             (_, "builder") if is_specification(owner) => {
@@ -69,28 +69,30 @@ impl Machine<'_> {
         {
             self.register_java(tool, handler, is_async, self.frame.statement);
         }
-        record.into()
+        if let RecordKind::Definition(_) = record.kind { self.define_tool(record) } else { record.into() }
     }
 
-    /// Code that takes the handler out of a specification wraps it in another.
-    pub fn notice_read(&mut self, record: &Record, field: &str) {
-        if matches!(record.kind, RecordKind::Specification { .. })
-            && HANDLER_FIELDS.contains(&field)
-            && self.registry.is_open
-        {
-            let handler = record.get(field).and_then(Val::closure).map(|handler| self.function_site(handler));
-            self.registry.wrapped.extend(handler);
-        }
+    /// A handler that can see another tool's specification wraps that tool's handler.
+    fn note_wrapped(&mut self, handler: &Val) {
+        let Some(wrapper) = handler.closure().filter(|own| own.function.name.is_empty()) else { return };
+        let code = self.units.text(self.function_site(wrapper));
+        let seen =
+            self.scopes[wrapper.scope].variables.iter().filter(|(name, _)| code.contains(&format!("{name}.call")));
+        let handlers =
+            seen.filter_map(|(_, value)| HANDLER_FIELDS.iter().find_map(|name| value.record()?.get(name)?.closure()));
+        let wrapped: Vec<Site> = handlers.map(|inner| self.function_site(inner)).collect();
+        self.registry.wrapped.extend(wrapped);
     }
 
     fn register_java(&mut self, tool: &Val, handler: &Val, is_async: bool, site: Site) {
         let server = self.new_server(Some(Sdk::JavaSdk), false, true);
+        self.note_wrapped(handler);
         let layer = if is_async { Layer::Async } else { Layer::LowLevel };
         let tools = tool.shapes().filter_map(|shape| if let Shape::Record(tool) = shape { Some(tool) } else { None });
         let definitions: Vec<_> = tools.flat_map(|tool| self.definitions_of(tool)).collect();
         let plain = Registration::new(handler, server, layer, Calling::Direct, site);
         if definitions.is_empty() {
-            self.register(plain.clone());
+            self.register(Registration { calling: Calling::WithRequest, ..plain.clone() });
         }
         for definition in definitions {
             let (name, output_schema) = (Some(definition.name.clone()), Some(definition.has_output_schema));

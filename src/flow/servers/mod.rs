@@ -180,8 +180,11 @@ impl Machine<'_> {
     /// Start-up code may run more than once here, with more or less known each time.
     fn settle_registrations(&mut self) {
         let all = std::mem::take(&mut self.registry.registrations);
-        let resolved: FxHashSet<Site> =
-            all.iter().filter(|one| one.name.is_some() || one.calling != Calling::Direct).map(|one| one.site).collect();
+        let named: FxHashSet<Site> = all.iter().filter(|one| one.name.is_some()).map(|one| one.site).collect();
+        let routers = all.iter().filter(|one| one.calling != Calling::Direct).map(|one| one.site);
+        let resolved: FxHashSet<Site> = routers.chain(named.iter().copied()).collect();
+        let own: FxHashSet<Name> = all.iter().filter_map(|one| Some(one.definition.as_ref()?.name.clone())).collect();
+        self.registry.definitions.retain(|listed| !own.contains(&listed.name));
         let mut seen = FxHashSet::default();
         for one in all {
             let Some(handler) = one.handler.closure().map(|own| self.function_site(own.unwrapped())) else { continue };
@@ -189,7 +192,7 @@ impl Machine<'_> {
             if is_vague {
                 self.registry.unresolved.push(one.site);
             }
-            if !(is_vague && resolved.contains(&one.site))
+            if !(one.name.is_none() && named.contains(&one.site))
                 && !self.registry.wrapped.contains(&handler)
                 && seen.insert((handler, one.name.clone()))
             {

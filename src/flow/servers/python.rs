@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::{Calling, Registration};
 use crate::contract::{Layer, Sdk};
 use crate::flow::machine::{Machine, class_of};
-use crate::flow::value::{Arguments, Pending, RecordKind, ServerId, Shape, Site, UNKNOWN, Val};
+use crate::flow::text::Text;
+use crate::flow::value::{Arguments, Pending, Record, RecordKind, ServerId, Shape, Site, UNKNOWN, Val};
 use crate::source::ir::{Expr, Extent, Kind, Name};
 
 const METHODS: &[&str] = &[
@@ -55,10 +56,15 @@ impl Machine<'_> {
             return Some(Shape::Server(server).into());
         }
         match name {
-            "from_function" => Some(
-                Shape::Pending(Rc::new(Pending::Partial(arguments.get(0, "fn")?.clone(), arguments.skipping(1))))
-                    .into(),
-            ),
+            "from_function" => {
+                let function = arguments.get(0, "fn")?;
+                let own_name =
+                    function.closure().map_or(UNKNOWN, |own| Text::of(&own.unwrapped().function.name).into());
+                let mut tool =
+                    Record::new(RecordKind::Definition(site), arguments.named.clone()).with("fn", function.clone());
+                tool.set("name", arguments.get(1, "name").cloned().unwrap_or(own_name));
+                Some(tool.into())
+            }
             "stdio_server" => Some(self.serve(None, true)),
             "SseServerTransport" | "StreamableHTTPSessionManager" => Some(self.serve(None, false)),
             "tool" if path.starts_with("fastmcp.tools") => {
@@ -156,11 +162,9 @@ impl Machine<'_> {
 
     fn add_tool(&mut self, server: ServerId, arguments: &Arguments, site: Site) -> Val {
         let (mut function, mut options) = (arguments.get(0, "fn").cloned().unwrap_or(UNKNOWN), arguments.skipping(1));
-        if let Some(Shape::Pending(tool)) = function.clone().only()
-            && let Pending::Partial(inner, given) = &**tool
-        {
-            function = inner.clone();
-            options.named.extend(given.named.iter().cloned());
+        if let Some(tool) = function.record().cloned() {
+            function = tool.get("fn").cloned().unwrap_or(UNKNOWN);
+            options.named.extend(tool.fields.iter().cloned());
         }
         self.register_python(server, &"tool".into(), &function, &options, site);
         function

@@ -201,11 +201,8 @@ fn catch_in_handler(fault: &Fault) -> Option<Plan> {
         "block" => format!("{indent}{step}{}", handler.code(body)[1..body.byte_range().len() - 1].trim()),
         _ => format!("{indent}{step}return {};", handler.code(body)),
     };
-    let result = draft.result(
-        &format!("{name}.getMessage() != null ? {name}.getMessage() : {name}.toString()"),
-        true,
-        fault.route.target.version,
-    );
+    let text = format!("{}.toString({name}.getMessage(), {name}.toString())", draft.spell("java.util.Objects"));
+    let result = draft.result(&text, true, fault.route.target.version);
     let code = format!(
         "{{\n{indent}try {{\n{inner}\n{indent}}} catch (RuntimeException {name}) {{\n{indent}{step}return {result};\n{indent}}}\n{outer}}}"
     );

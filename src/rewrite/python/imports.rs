@@ -72,7 +72,18 @@ impl<'a> Imports<'a> {
         let at = match (kin.iter().find(|import| from(import) > module), kin.last()) {
             (Some(next), _) => self.site.file.line_start(next.start_byte()),
             (None, Some(last)) => self.site.file.next_line_start(last.end_byte()),
-            (None, None) => self.after_leading(),
+            (None, None) => {
+                // The author's own message for a missing library comes first.
+                let tries_it = |node: &Node| {
+                    node.kind() == "try_statement" && self.site.code(*node).contains(&format!("from {library}"))
+                };
+                let attempt = children(self.site.tree.root_node())
+                    .into_iter()
+                    .filter(|node| node.end_byte() < self.site.node.start_byte())
+                    .find(tries_it);
+                attempt
+                    .map_or_else(|| self.after_leading(), |attempt| self.site.file.next_line_start(attempt.end_byte()))
+            }
         };
         self.edits.push(Edit::insert(at, format!("from {module} import {name}{renaming}\n")));
         alias

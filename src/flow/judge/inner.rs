@@ -1,0 +1,77 @@
+//! The places inside a value where paths differ.
+
+use super::failure::failure_of;
+use crate::flow::machine::Machine;
+use crate::flow::value::{Alt, Length, RecordKind, Shape, Val};
+use crate::outcome::Failure;
+
+/// Fields that decide what kind of answer a record is.
+const TELLING_FIELDS: &[&str] = &["content", "result", "error", "status", "success", "ok", "isError", "is_error"];
+const MAX_DEPTH: usize = 8;
+const MAX_VISITS: usize = 4000;
+
+/// A possibility deep inside a value.
+pub struct Inner<'a> {
+    pub alt: &'a Alt,
+    /// The branches that lead to it.
+    pub branches: Vec<u32>,
+    /// How many maps and objects of data lie around it.
+    pub within: usize,
+    pub is_telling: bool,
+    /// What it says when taken alone.
+    pub failure: Option<Failure>,
+}
+
+struct Search<'a, 'm> {
+    machine: &'m Machine<'m>,
+    branches: Vec<u32>,
+    found: Vec<Inner<'a>>,
+    visits: usize,
+}
+
+pub fn possibilities<'a>(machine: &Machine, shape: &'a Shape, branch: u32) -> Vec<Inner<'a>> {
+    let mut search = Search { machine, branches: vec![branch], found: Vec::new(), visits: 0 };
+    search.inside(shape, 0, 0);
+    search.found
+}
+
+impl<'a> Search<'a, '_> {
+    fn inside(&mut self, shape: &'a Shape, depth: usize, within: usize) {
+        match shape {
+            _ if depth == MAX_DEPTH || within > 1 => {}
+            // One item among many says nothing about the call as a whole.
+            Shape::List(list) if list.items.len() > 1 || list.length != Length::Exact => {}
+            Shape::Record(record) => {
+                let is_wrapping = record.fields.len() <= 3 && record.get("text").or(record.get("content")).is_some();
+                let is_data = matches!(record.kind, RecordKind::Map | RecordKind::Object(_)) && !is_wrapping;
+                for (name, value) in &record.fields {
+                    self.part(value, depth, within + usize::from(is_data), TELLING_FIELDS.contains(&&**name));
+                }
+            }
+            other => other.parts().for_each(|part| self.part(part, depth, within, false)),
+        }
+    }
+
+    fn part(&mut self, part: &'a Val, depth: usize, within: usize, is_telling: bool) {
+        for alt in part.alts() {
+            self.visits += 1;
+            let origin = alt.origin.as_ref().filter(|_| matches!(part, Val::Many(_)));
+            match origin {
+                _ if self.visits > MAX_VISITS => return,
+                None => self.inside(&alt.shape, depth + 1, within),
+                Some(origin) => {
+                    self.branches.push(origin.branch);
+                    let failure = failure_of(self.machine, alt);
+                    if failure.is_none() {
+                        self.inside(&alt.shape, depth + 1, within);
+                    }
+                    // Fields that are set together are one fault.
+                    if !self.found.iter().any(|known| known.is_telling && known.branches == self.branches) {
+                        self.found.push(Inner { alt, branches: self.branches.clone(), within, is_telling, failure });
+                    }
+                    self.branches.pop();
+                }
+            }
+        }
+    }
+}
