@@ -71,7 +71,9 @@ def pattern(key):
 
 
 def test_every_signature_is_in_just_the_versions_that_the_table_gives():
-    folder = installed("java-signatures", VERSIONS, download)
+    folder = installed(
+        "java-signatures", [f"{it}:{version}" for version in VERSIONS for it in artifacts(version)], download
+    )
     wrong = []
     for version in VERSIONS:
         api = public_api(folder, version)
@@ -80,7 +82,9 @@ def test_every_signature_is_in_just_the_versions_that_the_table_gives():
             for key, row in ((key, row) for key, row in rows.items() if "()." not in key):
                 in_range = number(row.get("since", "0.0")) <= number(version) < number(row.get("until", "99.0"))
                 classes = [api[name] for name in names.split() if name in api]
-                found = any(key == "class" or re.fullmatch(pattern(key), it) for members in classes for it in [*members, ""])
+                found = any(
+                    key == "class" or re.fullmatch(pattern(key), it) for members in classes for it in [*members, ""]
+                )
                 if found != (in_range and not row.get("never")):
                     wrong.append(f"{version}: {names.split()[0]} {key} is {'there' if found else 'missing'}")
     assert wrong == []
