@@ -365,6 +365,9 @@ const EMPTY_CHINESE_WORDS: &[&str] = &[
 /// Whether an error's text gives no clue to act on.
 pub fn is_generic(text: &str) -> bool {
     let lowered = text.to_lowercase();
+    if lowered.starts_with("unknown tool") {
+        return false;
+    }
     // SDKs put the tool's name first, which the caller knows already.
     let own = match ["error executing tool ", "error calling tool "].iter().find_map(|lead| lowered.strip_prefix(lead))
     {

@@ -59,7 +59,8 @@ impl Endpoint {
             let follow = next.url().origin() == origin && next.previous().len() <= MAX_REDIRECTS;
             if follow { next.follow() } else { next.stop() }
         });
-        _ = rustls::crypto::ring::default_provider().install_default();
+        #[expect(deprecated, reason = "ring builds far faster than aws-lc")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let headers = headers.iter().map(header).collect::<Result<HeaderMap>>()?;
         let mut client = reqwest::Client::builder().default_headers(headers).redirect(same_origin);
         if is_local(&url) {

@@ -14,15 +14,20 @@ pub struct Found {
     pub elided: bool,
 }
 
+/// Where Python's or Java's printed form of a result starts. Its text may hold JSON that is no record of the log.
+pub fn repr_start(text: &str) -> Option<usize> {
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"CallToolResult[(\[]|\b_?(meta|content)=[\[N{]").expect("the pattern is valid"));
+    text.contains("content=[").then(|| START.find(text)).flatten().map(|found| found.start())
+}
+
 /// The first printed result or frame in `text`.
 pub fn find(text: &str) -> Option<Found> {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{|CallToolResult[(\[]|\b_?(meta|content)=[\[N{]").expect("the pattern is valid")
-    });
     if text.len() > MAX_BYTES || !(text.contains("content") || text.contains("jsonrpc")) {
         return None;
     }
-    let rest = &text[START.find(text)?.start()..];
+    let repr = repr_start(text).filter(|_| !text.starts_with('{') && !text.contains("\"jsonrpc\""));
+    let rest = &text[repr.or_else(|| text.find('{'))?..];
     if rest.starts_with("CallToolResult[") {
         return Some(Found { value: java_record(rest)?, elided: false });
     }

@@ -7,6 +7,7 @@ mod loose;
 mod prose;
 mod reader;
 mod scan;
+mod stray;
 #[cfg(test)]
 mod tests;
 

@@ -73,7 +73,7 @@ pub fn is_label(before: &str) -> bool {
 /// Whether a person or a shell wrote the line around a paste.
 pub fn is_caption(line: &str) -> bool {
     let captions = pattern!(
-        r"(?xi) ^\s* ( ``` | ~~~ | [$%❯]\ | PS\ [A-Z]:.*> | //\ | \#+\ \pL[^\#]*$ )
+        r"(?xi) ^\s* ( ``` | ~~~ | [$%❯]\ | PS\ [A-Z]:.*> | // | ← | <-- | --> | → | (echo|printf)\ | \#+\ \pL[^\#]*$ )
         | ^[^0-9]{0,40} (request|response|output|stdout|returns|actual|expected|请求|响应|返回|输出) .{0,30} [:：]\**$"
     );
     captions.is_match(opening(line))
@@ -87,7 +87,7 @@ pub fn is_punctuation(text: &str) -> bool {
 /// The stray output that a client quotes when it cannot parse a line of the server's stdout.
 pub fn complaint(line: &str) -> Option<&str> {
     let complaints = pattern!(
-        r#"(?x) (?: ^ | \]\ | [Ee]rror:\ | MCP:?\ .*:\ ) (?:
+        r#"(?x) (?: ^ | \]\ | [Ee]rror:\ | for\ command\ | MCP:?\ .*:\ ) (?:
               Unexpected\ token\ '.{1,2}',\ (?:\.\.\.)?"(.*?)"(?:\.\.\.)?\ is\ not\ valid\ JSON
             | (Unexpected\ non-whitespace\ character\ after\ JSON | Expected\ .{1,40}\ in\ JSON\ at\ position) )
         | Failed\ to\ parse\ message:\ "(.*?)(?:\\r)?(?:\\n)?(?:"\s*)?$
@@ -95,12 +95,16 @@ pub fn complaint(line: &str) -> Option<&str> {
         | Error\ processing\ inbound\ message\ for\ line:\ (.*)"#
     );
     let line = opening(line);
-    // Claude Desktop repeats the message in a stack, and a tool's own JSON errors end in stack traces too.
-    if !["JSON", "message"].iter().any(|word| line.contains(word)) || line.trim_start().starts_with(['s', '\'', '"']) {
+    // Claude Desktop repeats the message in a stack, and a server's own JSON errors read the same.
+    let not_the_client_s = ["SyntaxError", "[server stderr]", "token '<'"];
+    if !["JSON", "message"].iter().any(|word| line.contains(word)) {
         return None;
     }
-    let found =
-        complaints.captures(line).filter(|_| !line.starts_with("SyntaxError") && !line.contains("[server stderr]"))?;
+    let found = complaints.captures(line)?;
+    let lead = &line[..line.floor_char_boundary(found.get(0)?.start() + 30)];
+    if not_the_client_s.iter().any(|mark| lead.contains(mark)) {
+        return None;
+    }
     let quoted = [1, 3, 4, 5].into_iter().find_map(|group| found.get(group));
     Some(quoted.map_or("a line that the client could not parse", |quoted| quoted.as_str()))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use serde_json::{Value, json};
 
 use super::scan::{Object, Passage, Scanner};
+use super::stray::{Run, Suspects};
 use super::{Event, Fidelity, Place, envelope, loose, prose};
 use crate::text;
 use crate::wire::Answer;
@@ -12,8 +13,6 @@ use crate::wire::frame::{self, Side};
 use crate::wire::lines::{self, Lines, MAX_FRAME_MIB, Piece};
 use crate::wire::record::{self, Entry};
 
-/// How many runs of text are remembered until it is known whether they are stray output.
-const MAX_RUNS: usize = 20;
 const MAX_NOTES: usize = 10;
 
 /// What a log shows about itself.
@@ -26,7 +25,7 @@ pub struct Summary {
 }
 
 pub fn read(log: impl Read, each: impl FnMut(Place, Event)) -> io::Result<Summary> {
-    let mut reader = Reader { each, summary: Summary::default(), seen: Seen::default(), runs: Vec::new() };
+    let mut reader = Reader { each, summary: Summary::default(), suspects: Suspects::default(), any_response: false };
     let (mut lines, mut scanner, mut number) = (Lines::default(), Scanner::default(), 0);
     lines::for_each_chunk(text::decoded(log), |chunk| {
         lines.feed(chunk, |piece| match piece {
@@ -47,33 +46,17 @@ pub fn read(log: impl Read, each: impl FnMut(Place, Event)) -> io::Result<Summar
     })?;
     scanner.close(&mut |passage| reader.passage(passage));
     if let Some(line) = scanner.outsized {
-        reader
-            .summary
-            .notes
-            .push(format!("line {line} is past the limit of {MAX_FRAME_MIB} MiB a frame, and was not read"));
+        let note = format!("line {line} is past the limit of {MAX_FRAME_MIB} MiB a frame, and was not read");
+        reader.summary.notes.push(note);
     }
     Ok(reader.finish())
-}
-
-/// The signs that tell a redirected stdout, where all other text is a fault, from logs and pastes.
-#[derive(Default)]
-struct Seen {
-    /// A response alone on one line.
-    bare_response: bool,
-    any_response: bool,
-    /// A request of the client, or a person's caption: more than stdout went into this file.
-    other_sources: bool,
-    http: bool,
-    /// The last line of text that was no frame.
-    last_text: usize,
 }
 
 struct Reader<F> {
     each: F,
     summary: Summary,
-    seen: Seen,
-    /// The first line of each run of text.
-    runs: Vec<(usize, String)>,
+    suspects: Suspects,
+    any_response: bool,
 }
 
 impl<F: FnMut(Place, Event)> Reader<F> {
@@ -84,12 +67,13 @@ impl<F: FnMut(Place, Event)> Reader<F> {
         if !label.is_empty() {
             from = prose::sender(label);
             self.summary.from_client = self.summary.from_client || prose::is_from_client_log(label);
-            self.seen.http = self.seen.http || prose::is_http(text);
+            self.suspects.http = self.suspects.http || prose::is_http(text);
             if self.summary.from_client {
                 place.lane = prose::lane(label);
             }
         }
-        if objects.is_empty() {
+        let is_repr = || !label.is_empty() && loose::repr_start(text).is_some() && !text.contains("\"jsonrpc\"");
+        if objects.is_empty() || (from.is_none() && is_repr()) {
             return self.without_json(place, from);
         }
         let mut end = 0;
@@ -97,8 +81,9 @@ impl<F: FnMut(Place, Event)> Reader<F> {
             self.object(place, from, &text[end..range.start], value);
             end = range.end;
         }
-        if from.is_none() && !prose::is_punctuation(&text[end..]) && prose::is_punctuation(label) {
-            self.maybe_stray(line, &text[end..]);
+        let after = &text[end..];
+        if prose::is_punctuation(label) && !prose::is_punctuation(after) && !prose::is_caption(after) {
+            self.suspects.add(line, after);
         }
     }
 
@@ -108,7 +93,7 @@ impl<F: FnMut(Place, Event)> Reader<F> {
             let lane = format!("#{}", value["pid"]);
             return (self.each)(Place { lane: &lane, ..place }, Event::Closed("the server was started again".into()));
         }
-        if before.is_empty() && value["pid"].is_u64() && value["ms"].is_u64() && !self.seen.bare_response {
+        if before.is_empty() && value["pid"].is_u64() && value["ms"].is_u64() && !self.suspects.bare_response {
             return self.recorded(place, value);
         }
         if frame::is_frame(&value) {
@@ -117,7 +102,7 @@ impl<F: FnMut(Place, Event)> Reader<F> {
         if !self.printed_result(place, before, &value) {
             let mut wrapped = false;
             // In a redirected stdout, a structured log line may quote the frames that stand beside it.
-            if !self.seen.bare_response && !self.summary.from_client {
+            if !self.suspects.bare_response && !self.summary.from_client {
                 envelope::unwrap(value, &mut |lane, event| {
                     wrapped = true;
                     (self.each)(Place { lane, ..place }, event);
@@ -166,18 +151,18 @@ impl<F: FnMut(Place, Event)> Reader<F> {
         let on_one_line = !place.text.contains('\n');
         let mut fidelity = Fidelity::Copied;
         if prose::is_punctuation(before) {
-            self.seen.bare_response |= is_response && on_one_line;
-            self.seen.other_sources |= !is_response && frame.get("id").is_some();
-        } else if self.summary.from_client || self.seen.http || prose::is_label(before) || !on_one_line {
-            if from.is_none() {
-                self.maybe_stray(place.line, place.text);
-            }
+            self.suspects.bare_response |= is_response && on_one_line;
+            self.suspects.other_sources |= !is_response && frame.get("id").is_some();
+        } else if self.summary.from_client || self.suspects.http || prose::is_caption(before) {
+            self.suspects.other_sources = true;
+        } else if prose::is_label(before) || !on_one_line {
+            self.suspects.add(place.line, place.text);
         } else if is_response {
             fidelity = Fidelity::Glued;
-            self.seen.bare_response = true;
-            self.maybe_stray(place.line, before);
+            self.suspects.bare_response = true;
+            self.suspects.add(place.line, before);
         }
-        self.seen.any_response |= is_response;
+        self.any_response |= is_response;
         (self.each)(place, Event::Frame { from, frame, fidelity });
     }
 
@@ -185,7 +170,7 @@ impl<F: FnMut(Place, Event)> Reader<F> {
     fn printed_result(&mut self, place: Place, before: &str, value: &Value) -> bool {
         let named = before.trim_end().ends_with("\"result\":").then_some(value);
         let Some(result) = envelope::bare_result(value).or(named) else { return false };
-        if self.seen.bare_response || (self.seen.any_response && self.summary.from_client) {
+        if self.suspects.bare_response || (self.any_response && self.summary.from_client) {
             return false;
         }
         let event = if result.get("tools").is_some() {
@@ -208,18 +193,18 @@ impl<F: FnMut(Place, Event)> Reader<F> {
             return;
         }
         let payload = text.find('{').map(|at| &text[at..]).filter(|payload| payload.contains("\"jsonrpc\""));
-        if let Some(loose::Found { value, elided }) = loose::find(text) {
-            let whole =
-                !elided || shows_content(value.get("result").unwrap_or(&value)) || value.get("method").is_some();
-            // A server that prints a frame with `print(frame)` sends no JSON, and that is its fault.
-            let edited = payload.is_some() || !self.seen.bare_response;
-            if whole && edited && frame::is_frame(&value) {
-                if payload.is_none() && text.starts_with("{'") {
-                    (self.each)(place, Event::Stray { text: text.to_owned(), sure: true });
-                }
+        if is_botched_frame(text) && !self.summary.from_client {
+            let stray = format!("a frame that is not valid JSON: {text}");
+            (self.each)(place, Event::Stray { text: stray, sure: self.suspects.bare_response });
+        }
+        if let Some(loose::Found { value, elided }) = loose::find(text)
+            && (!elided || value.get("method").is_some() || shows_content(value.get("result").unwrap_or(&value)))
+        {
+            // Beside real frames, a printed one is the server's debug output.
+            if frame::is_frame(&value) && (payload.is_some() || !self.suspects.bare_response) {
                 return (self.each)(place, Event::Frame { from, frame: value, fidelity: Fidelity::Copied });
             }
-            if whole && self.printed_result(place, "", &value) {
+            if self.printed_result(place, "", &value) {
                 return;
             }
         }
@@ -241,18 +226,11 @@ impl<F: FnMut(Place, Event)> Reader<F> {
         } else if prose::says_server_gone(place.text) {
             (self.each)(place, Event::Closed("the server exited first".into()));
         } else if prose::is_caption(place.text) {
-            self.seen.other_sources = true;
+            self.suspects.caption(place.text);
         } else {
-            self.maybe_stray(place.line, place.text);
+            self.suspects.add(place.line, place.text);
             (self.each)(place, Event::Stderr(frame::clipped(place.text, 1000)));
         }
-    }
-
-    fn maybe_stray(&mut self, line: usize, text: &str) {
-        if self.runs.len() < MAX_RUNS && (self.runs.is_empty() || line > self.seen.last_text + 1) {
-            self.runs.push((line, frame::masked_start(text, 300)));
-        }
-        self.seen.last_text = line;
     }
 
     fn note(&mut self, line: usize, note: &str) {
@@ -262,14 +240,19 @@ impl<F: FnMut(Place, Event)> Reader<F> {
     }
 
     fn finish(mut self) -> Summary {
-        if self.seen.bare_response && !self.seen.http && !self.summary.from_client {
-            for (line, text) in self.runs {
-                let stray = Event::Stray { text: text.clone(), sure: !self.seen.other_sources };
-                (self.each)(Place { line, text: &text, lane: "" }, stray);
-            }
+        let sure = !self.suspects.other_sources;
+        for Run { line, text, .. } in self.suspects.stray().filter(|_| !self.summary.from_client) {
+            (self.each)(Place { line, text: &text, lane: "" }, Event::Stray { text: text.clone(), sure });
         }
         self.summary
     }
+}
+
+/// Whether a server wrote the whole of this frame wrongly, by `print(frame)` or by joining strings.
+fn is_botched_frame(text: &str) -> bool {
+    let is_response = ["\"result\"", "'result'"].iter().any(|member| text.contains(member));
+    let whole = text.ends_with('}') && !["...", "…", "truncated", "/*"].iter().any(|mark| text.contains(mark));
+    (text.starts_with("{\"jsonrpc\"") || text.starts_with("{'jsonrpc'")) && is_response && whole
 }
 
 /// Whether enough of an elided result is left to judge it.

@@ -44,7 +44,14 @@ pub const SAMPLES: &[(&str, &str, &[&str])] = &[
     (
         "printed results",
         include_str!("../../../tests/logs/printed.txt"),
-        &["empty-result@1?", "error-as-success@2", "error-as-success@4", "wrong-shape@5", "error-as-success@7"],
+        &[
+            "empty-result@1?",
+            "error-as-success@2",
+            "error-as-success@4",
+            "wrong-shape@5",
+            "error-as-success@7",
+            "error-as-success@10",
+        ],
     ),
 ];
 
@@ -103,6 +110,34 @@ fn a_server_s_own_request_may_reuse_the_id_of_a_call() {
 {"jsonrpc":"2.0","id":1,"result":{"roots":[]}}
 "#;
     assert_eq!(faults(call(1, "a") + asks + &answer(1, "")), ["empty-result@4 a?"]);
+}
+
+#[test]
+fn a_hand_rolled_response_is_held_to_json_rpc() {
+    for (members, how) in [
+        (r#""id":1,"content":[]"#, "the response has no `result`"),
+        (r#""id":1,"error":"gone""#, "`error` is not an object"),
+        (r#""id":"1","result":{"content":[]}"#, "the response's `id` is a string"),
+        (r#""id":1,"result":{"content":[{"type":"text","text":"a "b""}]}"#, "a frame that is not valid JSON"),
+    ] {
+        let findings = rules::judge(&read(call(1, "a") + &format!(r#"{{"jsonrpc":"2.0",{members}}}"#)).observations);
+        assert!(findings.iter().any(|finding| finding.message.contains(how)), "{findings:?}");
+    }
+}
+
+#[test]
+fn what_a_person_typed_is_no_stray_output() {
+    let (call, answer) = (call(1, "a"), answer(1, "ok"));
+    for paste in [
+        format!("$ echo '{}' | python server.py\n{answer}", call.trim()),
+        format!("--> {call}{answer}"),
+        format!("This is all that I get.\n```\n{answer}```\nAny idea?"),
+        format!("Response:\n{} // looks fine", answer.trim()),
+    ] {
+        assert_eq!(faults(&paste), [""; 0], "{paste}");
+    }
+    assert_eq!(faults(format!("Loaded tools:\n{answer}")), ["stdout-pollution@1"]);
+    assert_eq!(faults(format!("DEBUG Received: {call}{answer}")), ["stdout-pollution@1"]);
 }
 
 #[test]

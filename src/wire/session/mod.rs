@@ -77,7 +77,8 @@ impl Session {
                     self.kept.call(place, lane.judged(place, tool, arguments, answer), Confidence::Sure);
                 }
             }
-            Event::Unread { id } => _ = id.map_or(lane.answer_last_call(), |id| lane.answer(&id, Some(Side::Server))),
+            Event::Unread { id: Some(id) } => _ = lane.answer(&id, Some(Side::Server)),
+            Event::Unread { id: None } => _ = lane.answer_last_call(),
             Event::Failed { id, why } => match id.and_then(|id| lane.answer(&id, Some(Side::Server))) {
                 Some(request) => self.unanswered(lane, request, why, Confidence::Sure),
                 None => self.no_reply(place, None, why),
@@ -149,7 +150,7 @@ impl Session {
                     self.no_reply(place, tool.clone(), why.into());
                 }
                 let mut call = lane.judged(place, tool, arguments, answer);
-                call.outcome.defect = call.outcome.defect.or(envelope.map(Defect::Shape));
+                call.outcome.defect = envelope.map(Defect::Shape).or(call.outcome.defect);
                 self.kept.call(place, call, if unsure { Confidence::Guess } else { Confidence::Sure });
             }
             _ => {}
@@ -208,7 +209,7 @@ fn guess_method(answer: &Answer) -> &'static str {
     } else if has(&"tools") && !has(&"content") {
         "tools/list"
     } else if OTHER_RESULTS.iter().any(has) && !result["content"].is_array()
-        || result.as_object().map_or(result.is_null(), |members| members.keys().all(only_bookkeeping))
+        || result.as_object().is_some_and(|members| members.keys().all(only_bookkeeping))
     {
         ""
     } else {
@@ -218,6 +219,13 @@ fn guess_method(answer: &Answer) -> &'static str {
 
 /// Why a client would drop the response, whatever its result.
 fn envelope_problem(response: &Value, request: Option<&Request>, fidelity: Fidelity) -> Option<String> {
+    match (response.get("result"), &response["error"]) {
+        (None, Value::Null) => return Some("the response has no `result`".into()),
+        (_, Value::Null) => {}
+        (Some(result), _) if !result.is_null() => return Some("the response has both `result` and `error`".into()),
+        (_, error) if error["code"].is_i64() && error["message"].is_string() => {}
+        _ => return Some("`error` is not an object with a `code` and a `message`".into()),
+    }
     if fidelity == Fidelity::Exact && response["jsonrpc"] != "2.0" {
         return Some("the response lacks `\"jsonrpc\": \"2.0\"`".into());
     }
