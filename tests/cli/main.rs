@@ -4,6 +4,7 @@
 #[cfg(unix)]
 mod capture;
 mod contract;
+mod migrate_java;
 mod provider;
 #[cfg(unix)]
 mod proxy;
