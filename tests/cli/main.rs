@@ -3,6 +3,7 @@
 
 #[cfg(unix)]
 mod capture;
+mod channel;
 mod contract;
 mod migrate_java;
 mod provider;
