@@ -53,7 +53,9 @@ fn replaced(text: &str, line: &Range<usize>, new: &str) -> String {
 /// Makes one guess after another at the line, until the parser gets past it.
 fn repair(text: &str, range: &Range<usize>, complaint: &str) -> Option<Repair> {
     let parses = |line: &str| {
-        first_error(&replaced(text, range, line)).is_none_or(|(offset, _)| offset > range.start + line.len())
+        let mended = replaced(text, range, line);
+        first_error(&mended)
+            .is_none_or(|(offset, _)| mended.get(range.start..offset).is_some_and(|passed| passed.contains('\n')))
     };
     let mut line = text[range.clone()].to_owned();
     if complaint.contains("duplicate") && !line.trim_start().starts_with('[') {
@@ -228,6 +230,11 @@ mod tests {
         let (text, faults) = mended("model = \"a\"\nmodel = \"b\"\n");
         assert_eq!(text, "model = \"a\"\nmodel = \"b\"\n");
         assert_eq!(faults[0].finding.message, "duplicate key: `model` is defined twice, first on line 1");
+    }
+
+    #[test]
+    fn a_line_is_not_mended_again_for_an_error_at_its_end() {
+        assert_eq!(mended("a = \\b\r\r\nc = 1\n").1.len(), 1);
     }
 
     proptest! {
