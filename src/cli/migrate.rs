@@ -121,24 +121,14 @@ impl Migrate {
 
     /// The built-in steps, and the model for what they leave. `None` once `--show-prompt` has printed its prompt.
     fn rewrite(&self, scope: &Scope, before: &Analysis, transcripts: &[Transcript]) -> Result<Option<Work>> {
-        let Migration { changes, leftovers, notes } = self.built_in(scope, before, transcripts)?;
+        let Migration { changes, leftovers, mut notes } = self.built_in(scope, before, transcripts)?;
         // A lock file or an environment may still hold the old version.
         let mut scope = scope.clone();
         if let Goal::Version(sdk, version) = self.to {
             scope.sdks.push((sdk, version));
         }
         let guard = Guard { scope: &scope, before, mode: Mode::Migrate { same_inputs: false }, extra: None };
-        let after = match guard.check(&changes)? {
-            Verdict::Passed(after) => after,
-            Verdict::Failed(violations) => {
-                let problems: Vec<_> = violations.into_iter().map(|violation| violation.problem).collect();
-                let title = format!("the guard refused the built-in migration:\n  {}", problems.join("\n  "));
-                return Err(Error::new(
-                    title,
-                    "nothing was changed; try the server's own folder, and report this if it stays",
-                ));
-            }
-        };
+        let after = self.admitted(&guard, &changes, &mut notes)?;
         let leftovers: Vec<_> = leftovers.iter().map(|left| left.followed(before, &after).0).collect();
         let mut work = Work { changes, after, leftovers, notes, answer: Answer::default() };
         if work.leftovers.is_empty() {
@@ -170,6 +160,29 @@ impl Migrate {
             Proposal::Answered(answer) => work.take(answer),
         }
         Ok(Some(work))
+    }
+
+    /// The analysis of built-in changes that pass the guard.
+    fn admitted(&self, guard: &Guard, changes: &Changes, notes: &mut Vec<String>) -> Result<Analysis> {
+        let problems = match guard.check(changes)? {
+            Verdict::Passed(after) => return Ok(after),
+            Verdict::Failed(violations) => {
+                violations.into_iter().map(|violation| violation.problem).collect::<Vec<_>>().join("\n  ")
+            }
+        };
+        // A change of version edits no tool's name, so other names only mean that the analysis has lost the thread.
+        if matches!(self.to, Goal::Version(..)) {
+            let tools = analysis::analyse(guard.scope, changes)?.tools;
+            let before = Analysis { files: guard.before.files.clone(), tools, ..Analysis::default() };
+            if let Verdict::Passed(after) = (Guard { before: &before, ..*guard }).check(changes)? {
+                notes.push(format!(
+                    "the source no longer shows the same tools, so prove the result with --verify:\n  {problems}"
+                ));
+                return Ok(after);
+            }
+        }
+        let next_step = "nothing was changed; name the server's whole folder, and report this if it stays";
+        Err(Error::new(format!("the guard refused the built-in migration:\n  {problems}"), next_step))
     }
 
     fn port(
@@ -250,10 +263,7 @@ impl Migrate {
                 .take(LISTED_FAULTS)
                 .map(|fault| format!("\n  {}{}: {}", place(fault), fault.rule, fault.message));
             let count = report::counted(carried.len(), "fault");
-            term::note(&format!(
-                "the migration keeps {count} as it found them; `mcpfix fix` mends these:{}",
-                lines.collect::<String>()
-            ));
+            term::note(&format!("the migration carries over {count}; see `mcpfix fix`:{}", lines.collect::<String>()));
         }
         if self.format == Format::Json {
             let tools: Vec<_> = work.after.tools.iter().map(super::tools::json).collect();

@@ -24,6 +24,7 @@ fn handler(sdk: Sdk, version: &str, layer: Layer) -> Handler {
         annotation: Annotation::Absent,
         output_schema: None,
         masks_errors: false,
+        shows_errors: false,
         wraps_errors: false,
     }
 }

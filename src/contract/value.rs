@@ -106,6 +106,8 @@ pub struct Handler {
     pub output_schema: Option<bool>,
     /// fastmcp's `mask_error_details`.
     pub masks_errors: bool,
+    /// A subclass of `MCPServer` whose `call_tool` sends the cause of every failure.
+    pub shows_errors: bool,
     /// Quarkus's `@WrapBusinessError`.
     pub wraps_errors: bool,
 }

@@ -1,6 +1,6 @@
 //! A port of tools to the other language. The model writes it; their names and input schemas are checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::contract::Sdk;
 use crate::project::known_releases;
 use crate::propose::Task;
-use crate::source::{Language, Slice, SourceFile, Tool};
+use crate::source::{Language, Slice, SourceFile, Span, Tool};
 use crate::wire::{Transcript, compare, verify};
 
 const EXAMPLE_CALLS: usize = 20;
@@ -107,11 +107,37 @@ pub fn task(
         let _ = writeln!(instructions, "{lead}- {} gives {}", call.title(), compare::shown(call));
     }
     let own: Vec<_> = tools.iter().flat_map(|tool| tool.functions.iter().chain(&tool.registration)).cloned().collect();
-    let code = Slice::with_callees(&original.files, &own);
+    let code = with_data(original, Slice::with_callees(&original.files, &own));
     Task {
         instructions,
         slice: Slice::cut(&original.files, &[], &code),
         new_files_in: Some(folder.to_owned()),
         ..Task::default()
     }
+}
+
+/// `spans`, and the constants and classes of their files that they name. A slice would cut the long ones short.
+fn with_data(analysis: &Analysis, mut spans: Vec<Span>) -> Vec<Span> {
+    for file in analysis.files.values() {
+        let own =
+            spans.iter().filter(|span| span.file == file.path).filter_map(|span| file.text.get(span.range.clone()));
+        let words: BTreeSet<&str> =
+            own.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+        let Some(tree) = (!words.is_empty()).then(|| file.parse()) else { continue };
+        let mut pending = vec![tree.root_node()];
+        while let Some(node) = pending.pop() {
+            let named = node.child_by_field_name("declarator").unwrap_or(node);
+            let name = named.child_by_field_name("name").or(named.child_by_field_name("left"));
+            let is_data = matches!(
+                node.kind(),
+                "assignment" | "class_definition" | "field_declaration" | "record_declaration" | "enum_declaration"
+            );
+            if is_data && name.is_some_and(|name| words.contains(&file.text[name.byte_range()])) {
+                spans.push(Span { file: file.path.clone(), range: node.byte_range() });
+            } else if !matches!(node.kind(), "function_definition" | "method_declaration") {
+                pending.extend(node.named_children(&mut node.walk()));
+            }
+        }
+    }
+    spans
 }

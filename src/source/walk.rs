@@ -30,7 +30,7 @@ pub struct Loaded {
 pub fn load(paths: &[PathBuf], overlay: &Changes) -> Result<Loaded> {
     let (mut found, mut notes) = (BTreeSet::new(), Vec::new());
     for path in paths {
-        if path.is_dir() {
+        if path.is_dir() || overlay.keys().any(|new| new != path && new.starts_with(path)) {
             let mut sources = sources_under(path, true, &mut notes);
             if sources.is_empty() {
                 // A named folder counts even where a folder above ignores it, as a virtual environment does.

@@ -5,6 +5,7 @@
 mod capture;
 mod channel;
 mod contract;
+mod migrate;
 mod migrate_java;
 mod provider;
 #[cfg(unix)]

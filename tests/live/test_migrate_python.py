@@ -125,9 +125,11 @@ def test_the_way_down_and_back_changes_no_tool_and_no_answer(mcpfix, tmp_path, s
 def test_one_tool_moves_down_and_the_rest_stays(mcpfix, tmp_path):
     server = sample("habits.py", tmp_path)
     before = answers(OLD, tmp_path, HABIT_CALLS)
-    migrate(mcpfix, "lowlevel", "--tool", "query", "--sdk", "mcp@1.30.0")
+    migrate(mcpfix, "lowlevel", "--tool", "refuse", "--sdk", "mcp@1.30.0")
     assert server.read_text().count("@mcp.tool()") == 2
-    assert answers(OLD, tmp_path, HABIT_CALLS) == before
+    tools, *responses = answers(OLD, tmp_path, HABIT_CALLS)
+    assert tools == [before[0][1], before[0][0], before[0][2]]
+    assert responses == before[1:]
 
 
 @pytest.mark.parametrize("server", IN_CI[:3], ids=lambda server: server.pin)

@@ -58,6 +58,8 @@ impl Contract for HighLevel {
         let version = handler.target.version;
         if super::is_protocol_step(thrown) {
             reply::unknown()
+        } else if handler.shows_errors {
+            failed(Some(&thrown.text())).thrown()
         } else if version >= MCP_2 && thrown.is(PROTOCOL_ERRORS) {
             reply::chosen_protocol_error(thrown)
         } else if version >= MASKS && !thrown.is(&["ToolError", "ResourceError"]) {

@@ -104,6 +104,7 @@ impl Examiner<'_, '_> {
             annotation: annotation::of(self.machine, closure),
             output_schema: registration.output_schema,
             masks_errors: self.machine.registry.servers[registration.server].masks_errors,
+            shows_errors: self.machine.registry.servers[registration.server].shows_errors,
             wraps_errors: registration.wraps_errors,
         }
     }

@@ -131,7 +131,12 @@ impl Examiner<'_, '_> {
             if is_helper || !is_of_sdk {
                 continue;
             }
-            self.machine.registry.servers.push(Server { sdk: Some(sdk), masks_errors: false, unit: Some(site.unit) });
+            self.machine.registry.servers.push(Server {
+                sdk: Some(sdk),
+                masks_errors: false,
+                shows_errors: false,
+                unit: Some(site.unit),
+            });
             let server = self.machine.registry.servers.len() - 1;
             let registration = Registration::new(
                 &Shape::Function(closure.clone()).into(),

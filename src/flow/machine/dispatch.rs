@@ -30,7 +30,10 @@ impl<'a> Machine<'a> {
         let is_own = receiver
             .shapes()
             .any(|shape| class_of(shape).is_some_and(|class| self.methods(class, name, None).is_some()));
-        if !is_own {
+        // An override that hands all its arguments on registers what the SDK's method would.
+        let hands_on = &**name == "add_tool"
+            && receiver.shapes().any(|shape| self.overrides_with(shape, name, ", *args, **kwargs)"));
+        if !is_own || hands_on {
             let special = self.server_method(object, receiver, name, arguments, at);
             if let Some(result) = special.or_else(|| self.library_method(object, receiver, name, arguments, at)) {
                 return result;

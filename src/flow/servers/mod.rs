@@ -62,6 +62,8 @@ pub struct Server {
     /// Unknown for a parameter whose callers were not found.
     pub sdk: Option<Sdk>,
     pub masks_errors: bool,
+    /// A subclass whose `call_tool` sends the cause of every failure.
+    pub shows_errors: bool,
     /// The file that makes it, whose imports suit its SDK's version.
     pub unit: Option<UnitId>,
 }
@@ -204,7 +206,7 @@ impl Machine<'_> {
 
     fn new_server(&mut self, sdk: Option<Sdk>, masks_errors: bool, is_made_here: bool) -> ServerId {
         let unit = is_made_here.then_some(self.frame.function.unit);
-        self.registry.servers.push(Server { sdk, masks_errors, unit });
+        self.registry.servers.push(Server { sdk, masks_errors, shows_errors: false, unit });
         self.registry.servers.len() - 1
     }
 

@@ -98,6 +98,8 @@ impl Machine<'_> {
         let (server, site) = (self.server_of(object, receiver, name)?, self.site(at));
         Some(match &**name {
             "tool" | "call_tool" | "list_tools" => self.tool_decorator(server, name, arguments, site),
+            // The callers of an override that hands its arguments on have registered the tool already.
+            "add_tool" if arguments.open && self.units.text(site).starts_with("super()") => UNKNOWN,
             "add_tool" => self.add_tool(server, arguments, site),
             "add_request_handler" => {
                 let method = arguments.at(0).literal()?.replace("tools/list", "list_tools");
@@ -128,7 +130,9 @@ impl Machine<'_> {
                 _ => None,
             };
             if sdk.is_some() {
-                return Some(self.new_server(sdk, false, true));
+                let server = self.new_server(sdk, false, true);
+                self.registry.servers[server].shows_errors = self.overrides_with(shape, "call_tool", ".__cause__");
+                return Some(server);
             }
             is_vague |= match shape {
                 Shape::Unknown => !spelt.contains("agent"),
@@ -140,6 +144,12 @@ impl Machine<'_> {
             || self.files.iter().any(|file| file.text.contains("mcp.server") || file.text.contains("fastmcp"));
         let is_server = spelt.contains("mcp") || (!method.starts_with("run") && uses_sdk());
         (is_vague && is_server).then(|| self.new_server(None, false, false))
+    }
+
+    /// Whether the object's class has this method, with `code` in it.
+    pub fn overrides_with(&mut self, object: &Shape, method: &str, code: &str) -> bool {
+        let own = class_of(object).and_then(|class| self.methods(class, method, None));
+        own.as_ref().and_then(Val::closure).is_some_and(|own| self.units.text(self.function_site(own)).contains(code))
     }
 
     /// `tool(…)` gives a decorator, and `tool(function)` is one.

@@ -7,10 +7,11 @@ use regex::{Captures, Regex};
 use super::code::{Code, KEPT_BREAK};
 use super::imports::Imports;
 use super::module::{Module, join, variable_names};
-use super::spelling::REFERENCE;
+use super::spelling::{LINE_WIDTH, REFERENCE};
 use crate::edit::{self, Edit};
 use crate::migrate::{Leftover, Migration};
 use crate::source::Language;
+use crate::text;
 
 pub struct Editor<'m, 'a> {
     pub module: &'m Module<'a>,
@@ -42,13 +43,19 @@ impl<'m, 'a> Editor<'m, 'a> {
         let filled = REFERENCE.replace_all(template, |found: &Captures| self.imports.spell(&found[1], place));
         let uses_tabs = self.module.file.text.contains("\n\t") && !self.module.file.text.contains("\n    ");
         let mut text = String::new();
+        let last = filled.matches('\n').count();
         for (index, line) in filled.split('\n').enumerate() {
             if index > 0 {
                 text += "\n";
-                text += if line.is_empty() { "" } else { place.indentation() };
+                // The file's own text goes on behind the last line.
+                text += if line.is_empty() && index < last { "" } else { place.indentation() };
             }
             let code = line.trim_start_matches("    ");
             text += &if uses_tabs { "\t".repeat((line.len() - code.len()) / 4) + code } else { line.to_owned() };
+        }
+        // Before Python 3.12, an f-string cannot hold its own kind of quote.
+        if place.enclosing("interpolation").and_then(Code::parent).is_some_and(|string| string.text().ends_with('"')) {
+            text = text.replace('"', "'");
         }
         text.replace(KEPT_BREAK, "\n")
     }
@@ -60,7 +67,7 @@ impl<'m, 'a> Editor<'m, 'a> {
             return text;
         }
         let own_path = |name: &str| join(&self.module.name_for(&home.file.path), name);
-        for name in code.variables().filter(|name| !name.is_field("left")).map(Code::text) {
+        for name in code.variables().filter(|name| code.field("left") != Some(*name)).map(Code::text) {
             let is_defined = || {
                 home.root.children().into_iter().any(|statement| {
                     statement.field("definition").unwrap_or(statement).field_text("name") == name
@@ -109,13 +116,18 @@ impl<'m, 'a> Editor<'m, 'a> {
 
     pub fn add_arguments(&mut self, call: Code<'a>, arguments: &[String]) {
         let Some(list) = call.field("arguments").filter(|_| !arguments.is_empty()) else { return };
-        let (at, before) = match list.children().last() {
-            Some(last) if last.row() > list.row() => (last.end(), ",\n"),
-            Some(last) => (last.end(), ", "),
-            None => (list.start() + 1, ""),
+        let (given, added) = (list.children(), arguments.join(", "));
+        let is_too_long = call.lines().len() + added.len() > LINE_WIDTH && !call.text().contains('\n');
+        let (at, place, text) = match given.last() {
+            Some(last) if last.row() > list.row() => (last.end(), *last, format!(",\n{}", arguments.join(",\n"))),
+            Some(last) if is_too_long => {
+                self.wrap(given[0], "\n    ", "");
+                (last.end(), list, format!(",\n    {},\n", arguments.join(",\n    ")))
+            }
+            Some(last) => (last.end(), list, format!(", {added}")),
+            None => (list.start() + 1, list, added),
         };
-        let text = format!("{before}{}", arguments.join(if before.is_empty() { ", " } else { before }));
-        let text = self.fill(&text, list.children().last().copied().unwrap_or(list));
+        let text = self.fill(&text, place);
         self.splice(at..at, text);
     }
 
@@ -166,7 +178,7 @@ impl<'m, 'a> Editor<'m, 'a> {
     /// Adds statements after `statement`, set off by blank lines.
     pub fn append(&mut self, statement: Code<'a>, statements: &[String]) {
         let (gap, at) = (gap(statement), statement.lines().end);
-        let text = self.fill(&format!("{gap}{}\n", joined(statements, statement)), statement);
+        let text = self.fill(&format!("{gap}{}", joined(statements, statement)), statement) + "\n";
         let ends_line = self.module.file.text[..at].ends_with('\n');
         self.splice(at..at, if ends_line { text } else { format!("\n{text}") });
     }
@@ -179,8 +191,8 @@ impl<'m, 'a> Editor<'m, 'a> {
         let blank_lines = before[..at].split_inclusive('\n').rev().take_while(|line| line.trim().is_empty()).count();
         let (gap, opens_block) = (gap(statement), before[..at].trim_end().ends_with(':'));
         let missing = if opens_block { "" } else { &gap[blank_lines.min(gap.len())..] };
-        let text = self.fill(&format!("{}\n{gap}", joined(statements, statement)), statement);
-        self.splice(at..at, format!("{missing}{}{text}", statement.indentation()));
+        let text = self.fill(&joined(statements, statement), statement);
+        self.splice(at..at, format!("{missing}{}{text}\n{gap}", statement.indentation()));
     }
 
     pub fn replace_statement(&mut self, statement: Code<'a>, statements: &[String]) {
@@ -197,6 +209,10 @@ impl<'m, 'a> Editor<'m, 'a> {
 
     pub fn finish(mut self, migration: &mut Migration) {
         let file = self.module.file;
+        // Two removals may each claim the comma between them.
+        let (removals, others) = self.edits.into_iter().partition::<Vec<_>, _>(|edit| edit.text.is_empty());
+        let removed = text::merged(removals.into_iter().map(|edit| edit.range).collect());
+        self.edits = others.into_iter().chain(removed.into_iter().map(|range| Edit::replace(range, ""))).collect();
         // Code that is replaced or removed whole takes the edits inside it along.
         let outer: Vec<_> = self.edits.iter().map(|edit| edit.range.clone()).collect();
         let is_inside = |edit: &Edit, outer: &Range<usize>| {

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::code::Code;
 use super::module::{Import, Module, package, split};
+use super::spelling::LINE_WIDTH;
 use crate::edit::Edit;
 
-const LINE_WIDTH: usize = 88;
 /// Generated code writes `json.dumps`, not `dumps`.
 const IMPORTED_WHOLE: &[&str] =
     &["anyio", "asyncio", "base64", "functools", "inspect", "json", "jsonschema", "logging", "pydantic_core"];
@@ -184,7 +184,8 @@ impl<'m, 'a> Imports<'m, 'a> {
             });
         }
         let (margin, is_tall) = (statement.indentation(), statement.text().contains('\n'));
-        let statements = entries.chunk_by(|a, b| a.module == b.module).map(|group| written(group, margin, is_tall));
+        let width = if is_tall { 0 } else { LINE_WIDTH.max(margin.len() + statement.text().len()) };
+        let statements = entries.chunk_by(|a, b| a.module == b.module).map(|group| written(group, margin, width));
         Some(Edit::replace(statement.range(), statements.collect::<Vec<_>>().join(&format!("\n{margin}"))))
     }
 
@@ -193,7 +194,7 @@ impl<'m, 'a> Imports<'m, 'a> {
         entries.sort_by_key(|entry| name_order(&entry.text));
         if let Some(beside) = group[0].beside {
             let margin = beside.indentation();
-            return Edit::insert(beside.lines().end, format!("{margin}{}\n", written(&entries, margin, false)));
+            return Edit::insert(beside.lines().end, format!("{margin}{}\n", written(&entries, margin, LINE_WIDTH)));
         }
         let first_use = group.iter().map(|added| added.user.top_statement().start()).min().unwrap_or(0);
         let is_early = |import: &&Import| {
@@ -202,7 +203,11 @@ impl<'m, 'a> Imports<'m, 'a> {
         let early: Vec<_> = self.current.iter().filter(is_early).collect();
         let key = order(&group[0].path, group[0].path.contains('.'));
         let key_of = |import: &Import| order(&import.path, import.is_from());
-        let peers: Vec<_> = early.iter().filter(|import| key_of(import).0 == key.0).collect();
+        let mut peers: Vec<_> = early.iter().filter(|import| key_of(import).0 == key.0).collect();
+        let is_kin = |import: &&&Import| package(&import.path) == package(&group[0].path);
+        if peers.iter().any(is_kin) {
+            peers.retain(is_kin);
+        }
         let at = match (peers.iter().rfind(|import| key_of(import) <= key), peers.first(), early.first(), early.last())
         {
             (Some(before), ..) => before.statement.lines().end,
@@ -219,7 +224,7 @@ impl<'m, 'a> Imports<'m, 'a> {
                     .map_or(0, |code| code.lines().start)
             }
         };
-        Edit::insert(at, format!("{}\n", written(&entries, "", false)))
+        Edit::insert(at, format!("{}\n", written(&entries, "", LINE_WIDTH)))
     }
 }
 
@@ -233,14 +238,15 @@ fn added_entry(added: &Added) -> Entry {
     entry(&added.path, added.alias.as_deref(), added.path.contains('.'))
 }
 
-fn written(entries: &[Entry], margin: &str, is_tall: bool) -> String {
+/// On one line if that fits into `width`.
+fn written(entries: &[Entry], margin: &str, width: usize) -> String {
     let (module, names) =
         (&entries[0].module, entries.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(", "));
     if module.is_empty() {
         return format!("import {names}");
     }
     let line = format!("from {module} import {names}");
-    if !is_tall && (margin.len() + line.len() <= LINE_WIDTH || names == "*") {
+    if margin.len() + line.len() <= width || names == "*" {
         return line;
     }
     let lines: String = entries.iter().map(|entry| format!("{margin}    {},{}\n", entry.text, entry.comment)).collect();

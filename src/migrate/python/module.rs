@@ -167,6 +167,7 @@ pub fn variable_names(root: Code<'_>) -> FxHashSet<&str> {
             "import_statement" | "import_from_statement" => {}
             "identifier" => drop(names.insert(code.text())),
             "attribute" => pending.extend(code.field("object")),
+            "function_definition" if code.is_method() => pending.extend(code.children().into_iter().skip(1)),
             "keyword_argument" => pending.extend(code.field("value")),
             kind => {
                 if kind == "type" || (kind == "assignment" && code.field_text("left") == "__all__") {

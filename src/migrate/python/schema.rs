@@ -85,7 +85,8 @@ impl<'s, 'a> Deriver<'s, 'a> {
         if let Some(default) = default {
             schema["default"] = self.value(default)?;
         }
-        Some((self.titled(schema, &title_case(parameter.name)), is_required))
+        let title = if parameter.annotation.is_some() { title_case(parameter.name) } else { parameter.name.to_owned() };
+        Some((self.titled(schema, &title), is_required))
     }
 
     /// Adds what a `Field(…)` says, and tells whether that includes a default.

@@ -11,7 +11,7 @@ use crate::contract::Version;
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except finally \
     for from global if import in is lambda nonlocal not or pass raise return try while with yield";
-const LINE_WIDTH: usize = 88;
+pub const LINE_WIDTH: usize = 88;
 
 pub static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     let packages = "mcp|pydantic|pydantic_core|jsonschema|anyio|asyncio|base64|collections|contextvars|functools|inspect|json|logging|typing";

@@ -22,7 +22,9 @@ def exchange(
     """The tool list, then each response."""
     with Client(command, cwd=cwd, env=env) as client:
         tools = client.tools()
-        responses = [client.request(name, given) if "/" in name else client.call(name, given) for name, given in requests]
+        responses = [
+            client.request(name, given) if "/" in name else client.call(name, given) for name, given in requests
+        ]
     return [tools, *({key: value for key, value in frame.items() if key in ("result", "error")} for frame in responses)]
 
 

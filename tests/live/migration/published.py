@@ -32,7 +32,9 @@ class Published:
 
     def copy(self, folder: Path) -> Path:
         def install(to: Path) -> None:
-            output_of("uv", "pip", "install", "--quiet", "--python", sys.executable, "--no-deps", "--target", to, self.pin)
+            output_of(
+                "uv", "pip", "install", "--quiet", "--python", sys.executable, "--no-deps", "--target", to, self.pin
+            )
 
         ignore = shutil.ignore_patterns("*.dist-info", "bin", ".lock")
         return Path(shutil.copytree(installed("source", [self.pin], install), folder, ignore=ignore))
@@ -155,7 +157,10 @@ IN_CI = [
         "from excel_mcp.server import run_stdio; run_stdio()",
         [
             ("create_workbook", {"filepath": "/proc/self/cwd/book.xlsx"}),
-            ("write_data_to_excel", {"filepath": "/proc/self/cwd/book.xlsx", "sheet_name": "Sheet1", "data": [[1, "é"]]}),
+            (
+                "write_data_to_excel",
+                {"filepath": "/proc/self/cwd/book.xlsx", "sheet_name": "Sheet1", "data": [[1, "é"]]},
+            ),
             ("read_data_from_excel", {"filepath": "/proc/self/cwd/book.xlsx", "sheet_name": "Sheet1"}),
             ("create_workbook", {"filepath": "relative.xlsx"}),
         ],
@@ -168,7 +173,12 @@ FURTHER = [
         "office-powerpoint-mcp-server==2.0.7",
         "high",
         main_of("ppt_mcp_server"),
-        [("create_presentation", {}), ("add_slide", {"title": "One"}), ("get_slide_info", {"slide_index": 9}), ("open_presentation", {})],
+        [
+            ("create_presentation", {}),
+            ("add_slide", {"title": "One"}),
+            ("get_slide_info", {"slide_index": 9}),
+            ("open_presentation", {}),
+        ],
         ["fonttools", "pillow", "python-pptx"],
     ),
     Published(
@@ -182,7 +192,12 @@ FURTHER = [
         "mcp-server-duckdb==1.1.0",
         "low",
         main_of("mcp_server_duckdb", "--db-path", "test.db"),
-        [("query", {"query": "SELECT 42"}), ("query", {"query": "SELECT * FROM missing"}), ("query", {}), ("resources/list", {})],
+        [
+            ("query", {"query": "SELECT 42"}),
+            ("query", {"query": "SELECT * FROM missing"}),
+            ("query", {}),
+            ("resources/list", {}),
+        ],
         ["duckdb"],
     ),
     Published(
@@ -195,7 +210,11 @@ FURTHER = [
         "mcp-dice==0.1.2",
         "low",
         "import random; random.seed(1); " + main_of("mcp_dice"),
-        [("roll_dice", {"notation": "2d6"}), ("roll_dice", {"notation": "x"}), ("resources/read", {"uri": "dice://2d6"})],
+        [
+            ("roll_dice", {"notation": "2d6"}),
+            ("roll_dice", {"notation": "x"}),
+            ("resources/read", {"uri": "dice://2d6"}),
+        ],
         ["python-dotenv"],
     ),
     Published(
@@ -203,7 +222,10 @@ FURTHER = [
         "low",
         "from mcp_text_editor import run; run()",
         [
-            ("get_text_file_contents", {"files": [{"file_path": "/proc/self/cwd/.git/HEAD", "ranges": [{"start": 1}]}]}),
+            (
+                "get_text_file_contents",
+                {"files": [{"file_path": "/proc/self/cwd/.git/HEAD", "ranges": [{"start": 1}]}]},
+            ),
             ("get_text_file_contents", {"files": [{"file_path": "relative", "ranges": []}]}),
             ("unknown", {}),
         ],

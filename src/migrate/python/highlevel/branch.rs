@@ -173,7 +173,8 @@ impl Body {
         for variable in self.root().variables().filter(|variable| variable.text() == arguments) {
             let parent = variable.parent()?;
             let (read, key, fallback) = match parent.subscript() {
-                Some((_, keys)) if !parent.is_field("left") => (parent, *keys.first()?, None),
+                Some(_) if parent.is_field("left") && parent.parent()?.kind().ends_with("assignment") => return None,
+                Some((_, keys)) => (parent, *keys.first()?, None),
                 _ => {
                     let call = parent.parent().filter(|call| call.callee_name() == "get")?;
                     (call, *call.arguments().first()?, call.arguments().get(1).copied())

@@ -7,8 +7,8 @@ use crate::migrate::python::literal::{self, written};
 use crate::migrate::python::sources::{Editors, Found, Sources};
 use crate::migrate::python::spelling::{identifier, listed};
 
-const CONSTRAINTS: [(&str, &str); 11] = [
-    ("description", "description"),
+const MAX_DEPTH: usize = 8;
+const CONSTRAINTS: [(&str, &str); 10] = [
     ("minimum", "ge"),
     ("maximum", "le"),
     ("exclusiveMinimum", "gt"),
@@ -42,7 +42,7 @@ pub fn inputs<'s, 'a>(
     let model = schema.receiver().filter(|_| matches!(schema.callee_name(), "model_json_schema" | "schema"));
     let mut inputs = match model.and_then(|model| sources.definition(module, model, "class_definition")) {
         Some(class) => fields(class, place, editors)?,
-        None => properties(sources, sources.constant(module, schema).unwrap_or((module, schema)), place, editors)?,
+        None => properties(sources, (module, schema), place, editors)?,
     };
     if inputs.iter().any(|input| identifier(&input.name) != input.name || input.name.starts_with('_')) {
         return Err("an argument's name cannot be that of a parameter");
@@ -80,50 +80,60 @@ fn fields<'s, 'a>(
     Ok(fields.map(input).collect())
 }
 
+/// The entries of a dict, through constants, `**` and functions that only return one.
+fn entries<'s, 'a>(
+    sources: &'s Sources<'a>,
+    (module, code): Found<'s, 'a>,
+    depth: usize,
+) -> Option<Vec<(&'a str, Found<'s, 'a>)>> {
+    let (code, depth) = (code.bare(), depth.checked_sub(1)?);
+    let entry = |entry: Code<'a>| match entry.kind() {
+        "pair" => Some(vec![(entry.field("key")?.string()?, (module, entry.field("value")?))]),
+        _ => entries(sources, (module, entry.first()?), depth),
+    };
+    match code.kind() {
+        "dictionary" => Some(code.children().into_iter().map(entry).collect::<Option<Vec<_>>>()?.concat()),
+        "call" if code.arguments().is_empty() => {
+            let (home, function) = sources.definition(module, code.field("function")?, "function_definition")?;
+            let is_only_return = function.body().len() == 1 + usize::from(function.docstring().is_some());
+            entries(sources, (home, *function.returned().first().filter(|_| is_only_return)?), depth)
+        }
+        _ => entries(sources, sources.constant(module, code)?, depth),
+    }
+}
+
 fn properties<'s, 'a>(
     sources: &'s Sources<'a>,
-    (home, schema): Found<'s, 'a>,
+    schema: Found<'s, 'a>,
     (module, place): Found<'s, 'a>,
     editors: &mut Editors<'s, 'a>,
 ) -> Result<Vec<Input>, &'static str> {
     const UNKNOWN: &str = "its input schema is only known at run time";
-    let evaluate = |code| literal::evaluate(sources, (home, code)).ok_or(UNKNOWN);
-    let keys = schema
-        .of_kind("dictionary")
-        .ok_or(UNKNOWN)?
-        .children()
-        .into_iter()
-        .map(|pair| pair.field("key").and_then(Code::string));
-    if keys.into_iter().any(|key| {
-        !matches!(
-            key,
-            Some("type" | "properties" | "required" | "title" | "description" | "additionalProperties" | "$schema")
-        )
-    }) {
-        return Err("its input schema says more than parameters can");
-    }
-    let required = schema.entry("required").map_or(Ok(Value::Null), evaluate)?;
-    let mut inputs = Vec::new();
-    for pair in schema
-        .entry("properties")
-        .map_or(Ok(Vec::new()), |all| all.of_kind("dictionary").map(Code::children).ok_or(UNKNOWN))?
-    {
-        let (name, property) = pair.field("key").and_then(Code::string).zip(pair.field("value")).ok_or(UNKNOWN)?;
-        // A description is often an f-string, which moves as it is.
-        let description = property.entry("description").map(|text| editors.of(module).borrow((home, text), place));
-        let mut keywords = Map::new();
-        if description.is_some() {
-            for entry in property
-                .children()
-                .into_iter()
-                .filter(|entry| entry.field("key").and_then(Code::string) != Some("description"))
-            {
-                let (key, value) =
-                    entry.field("key").and_then(Code::string).zip(entry.field("value")).ok_or(UNKNOWN)?;
-                keywords.insert(key.to_owned(), evaluate(value)?);
+    let evaluate = |found| literal::evaluate(sources, found).ok_or(UNKNOWN);
+    let entries = |found| entries(sources, found, MAX_DEPTH).ok_or(UNKNOWN);
+    let (mut properties, mut required) = (Vec::new(), Value::Null);
+    for (keyword, value) in entries(schema)? {
+        match keyword {
+            "properties" => properties = entries(value)?,
+            "required" => required = evaluate(value)?,
+            "additionalProperties" if value.1.is("false") => {
+                editors
+                    .of(value.0)
+                    .note(value.1, "the high-level server ignores unknown arguments, and does not refuse them");
             }
-        } else {
-            keywords = evaluate(property)?.as_object().cloned().ok_or(UNKNOWN)?;
+            "type" | "title" | "description" | "additionalProperties" | "$schema" => {}
+            _ => return Err("its input schema says more than parameters can"),
+        }
+    }
+    let mut inputs = Vec::new();
+    for (name, property) in properties {
+        let (mut keywords, mut description) = (Map::new(), None);
+        for (keyword, value) in entries(property)? {
+            match keyword {
+                // It is often an f-string, which moves as it is.
+                "description" => description = Some(editors.of(module).borrow(value, place)),
+                _ => drop(keywords.insert(keyword.to_owned(), evaluate(value)?)),
+            }
         }
         let is_required = required.as_array().is_some_and(|names| names.contains(&name.into()));
         inputs.push(input(name, keywords, description, is_required));

@@ -144,7 +144,11 @@ fn natives<'s, 'a>(
         if !request.only.is_empty() && !tool.as_ref().is_ok_and(|tool| request.only.contains(&tool.name)) {
             continue;
         }
-        let is_repeated = tool.as_ref().is_ok_and(|tool| natives.iter().any(|native| native.tool.name == tool.name));
+        let is_repeated = tool.as_ref().is_ok_and(|tool| {
+            natives.iter().any(|native| {
+                native.tool.name == tool.name && native.tool.site.statement().parent() == site.statement().parent()
+            })
+        });
         match tool.and_then(|tool| {
             if is_repeated { Err("an earlier tool has its name") } else { Native::plan(sources, tool, request) }
         }) {

@@ -113,7 +113,8 @@ fn arguments<'a>(editor: &mut Editor<'_, 'a>, call: Code<'a>) {
     if is_dump && call.receiver().is_some_and(|model| holds_protocol_type(module, model)) {
         editor.add_arguments(call, &["by_alias=True".to_owned()]);
     }
-    let is_text = |code: &Code| code.is("string") || code.field_text("function") == "str";
+    let is_text =
+        |code: &Code| code.is("string") || code.field_text("function") == "str" || code.text() == "params.uri";
     if let Some(uri) = call.keyword_value("uri").filter(|uri| module.calls_sdk(call, &WITH_URI) && !is_text(uri)) {
         editor.wrap(uri, "str(", ")");
     }

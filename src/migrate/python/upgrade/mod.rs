@@ -3,6 +3,7 @@
 mod calls;
 mod fields;
 mod handlers;
+mod outputs;
 mod registration;
 mod renames;
 mod request_context;
@@ -33,6 +34,7 @@ pub fn rewrite<'s, 'a>(
         calls::rewrite(sources, editor);
         fields::rewrite(editor, &own_fields);
     }
+    outputs::rewrite(sources, editors, to);
     let variable = request_context::rewrite(sources, &registrations, editors, migration);
     handlers::rewrite(sources, &registrations, variable.as_ref(), editors);
 }

@@ -50,7 +50,9 @@ def divide(a: float, b: float = 2) -> float:
 
 
 @mcp.tool(name="say-hello", description="Greet somebody.", annotations=ToolAnnotations(readOnlyHint=True))
-async def greet(name: Annotated[str, Field(description="Who", min_length=1)], tone: Literal["warm", "dry"] = "warm") -> str:
+async def greet(
+    name: Annotated[str, Field(description="Who", min_length=1)], tone: Literal["warm", "dry"] = "warm"
+) -> str:
     if name == "nobody":
         raise ToolError("nobody is there")
     return f"你好, {name} ({tone})"
