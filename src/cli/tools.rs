@@ -19,7 +19,7 @@ use crate::term;
 #[derive(Args)]
 #[command(after_help = "Examples:
   mcpfix tools
-  mcpfix tools server.py --show --tool read_file")]
+  mcpfix tools server.py --show")]
 pub struct Tools {
     /// Files or folders of Python and Java source
     #[arg(value_name = "PATH", default_value = ".")]

@@ -185,7 +185,7 @@ impl Trial {
             scenario.failure.tools.clone_from(&self.failing);
         }
         if self.server.is_given() {
-            scenario.adopt(&self.server.list_tools(&self.provider().config).await?);
+            scenario.adopt(&self.server.list_tools(&self.config).await?);
         } else if scenario.tools.is_empty() {
             scenario.adopt(&transcripts.iter().flat_map(|transcript| transcript.tools.clone()).collect::<Vec<_>>());
         }

@@ -1,4 +1,4 @@
-use super::fault::{Fault, to_answer, to_fail};
+use super::fault::{Fault, to_fail};
 use super::{Page, Rule};
 use crate::outcome::{Confidence, Observation, Reply};
 
@@ -44,7 +44,7 @@ impl Rule for NoReply {
     fn check(&self, seen: &Observation) -> Option<Fault> {
         let outcome = seen.outcome().filter(|outcome| outcome.reply == Reply::None)?;
         let why = outcome.failure.as_ref().map(|failure| format!(": {}", failure.why)).unwrap_or_default();
-        let help = format!("answer on every path: {}; for a failure, {}", to_answer(seen), to_fail(seen));
+        let help = format!("answer on every path; for a failure, {}", to_fail(seen));
         Some(Fault::new(Confidence::Sure, format!("the call is never answered{why}"), help))
     }
 }

@@ -20,17 +20,17 @@ declare_rule! {
     ///
     /// ```python
     /// try:
-    ///     orders = db.orders(customer)
-    /// except DatabaseError:
-    ///     orders = []
+    ///     return {"orders": db.orders(customer)}
+    /// except Exception:
+    ///     return {"orders": []}
     /// ```
     ///
     /// ## After
     ///
     /// ```python
     /// try:
-    ///     orders = db.orders(customer)
-    /// except DatabaseError as error:
+    ///     return {"orders": db.orders(customer)}
+    /// except Exception as error:
     ///     raise ToolError(f"cannot read the orders: {error}") from error
     /// ```
     ///

@@ -4,13 +4,16 @@
 #[cfg(unix)]
 mod capture;
 mod channel;
+mod check;
 mod contract;
 mod migrate;
 mod migrate_java;
 mod provider;
 #[cfg(unix)]
 mod proxy;
+mod rules;
 mod sandbox;
+mod terminal;
 mod transcripts;
 mod trial;
 #[cfg(unix)]
