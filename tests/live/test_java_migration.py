@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 from harness.client import Client
-from harness.java import DEPENDENCY, POM, class_path, compile_java, java_command
+from harness.java import class_path, compile_java, java_command
 
 SERVERS = Path(__file__).with_name("java_servers")
 NEWEST = "2.2.0"
+POM = """<project><dependencies>
+<dependency><groupId>io.modelcontextprotocol.sdk</groupId><artifactId>mcp</artifactId><version>{}</version></dependency>
+</dependencies></project>"""
 # A call without `item` breaks the input schema, which only java-sdk 2 enforces.
 CALLS = [("stock", {"item": "rice"}), ("stock", {"item": "tea"}), ("stock", {}), ("count", {}), ("count", {})]
 OTHER_REQUESTS = {
@@ -40,7 +43,7 @@ def answers(project, others):
 )
 def test_a_migrated_server_answers_as_before(mcpfix, tmp_path, old, new):
     shutil.copytree(SERVERS / old, tmp_path / "src/main/java")
-    (tmp_path / "pom.xml").write_text(POM.format(DEPENDENCY.format("io.modelcontextprotocol.sdk", "mcp", old)))
+    (tmp_path / "pom.xml").write_text(POM.format(old))
     others = OTHER_REQUESTS.get(old, [])
     before = answers(tmp_path, others)
     assert before[1][4]["content"][0]["text"] == "call 2"
