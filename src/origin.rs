@@ -23,7 +23,7 @@ pub fn tie(predicted: &[Observation], seen: Vec<Observation>) -> Vec<Observation
 /// The exit that fits best, unless another line fits as well.
 fn source_of<'a>(frame: &Observation, predicted: &'a [Observation]) -> Option<&'a Observation> {
     let of_its_tool = |exit: &&Observation| frame.tools.iter().all(|tool| exit.tools.contains(tool));
-    let fitting = |exit: &'a Observation| Some((fit(&exit.fact, &frame.fact, !frame.tools.is_empty())?, exit));
+    let fitting = |exit: &'a Observation| Some((fit(exit, frame)?, exit));
     let fits: Vec<(Fit, &Observation)> = predicted.iter().filter(of_its_tool).filter_map(fitting).collect();
     let (best, exit) = fits.iter().max_by_key(|(fit, _)| fit)?;
     let same_line = |other: &Observation| (&other.at.file, other.at.line) == (&exit.at.file, exit.at.line);
@@ -37,17 +37,17 @@ struct Fit {
     same_fault: bool,
 }
 
-fn fit(predicted: &Fact, seen: &Fact, tool_is_known: bool) -> Option<Fit> {
-    let fit = match (predicted, seen) {
+fn fit(exit: &Observation, frame: &Observation) -> Option<Fit> {
+    let fit = match (&exit.fact, &frame.fact) {
         (Fact::Outcome(predicted), Fact::Outcome(seen)) => outcome_fit(predicted, seen)?,
-        (Fact::StrayOutput(statement), Fact::StrayOutput(line)) => {
-            let literals = statement.split(['"', '\'', '{', '}', HOLE]).map(str::trim);
+        (Fact::StrayOutput(_), Fact::StrayOutput(line)) => {
+            let literals = exit.at.code.split(['"', '\'', '{', '}', '%']).map(str::trim);
             let shared = literals.filter(|literal| literal.len() > 3 && line.contains(literal));
             Fit { literal_bytes: shared.map(str::len).sum(), same_fault: false }
         }
         _ => return None,
     };
-    (tool_is_known || fit.same_fault || fit.literal_bytes > 0).then_some(fit)
+    (!frame.tools.is_empty() || fit.same_fault || fit.literal_bytes > 0).then_some(fit)
 }
 
 fn outcome_fit(predicted: &Outcome, seen: &Outcome) -> Option<Fit> {

@@ -5,11 +5,11 @@ safe='"annotations":{"readOnlyHint":true}'
 item='"inputSchema":{"type":"object","properties":{"item":{"type":"string"}},"required":["item"]}'
 echo $$ >> pids
 while read -r line; do
-  id=${line#*'"id":'}; id=${id%%,*}
+  id=${line#*'"id":'}; id=${id%%[!0-9]*}
   case $line in *'"tools/call"'*) echo "$line" >> called;; esac
   case $1:$line in
-    *'"initialize"'*) answer '{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"shop"}}';;
-    *'"cursor":"2"'*) answer "{\"tools\":[{\"name\":\"order\",$item},{\"name\":\"list\",$safe}]}";;
+    *'"initialize"'*) answer '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"shop","version":"1"}}';;
+    *'"cursor":"2"'*) answer "{\"tools\":[{\"name\":\"order\",$item},{\"name\":\"list\",$safe,\"inputSchema\":{\"type\":\"object\"}}]}";;
     *'"tools/list"'*) answer "{\"tools\":[{\"name\":\"stock\",$safe,$item}],\"nextCursor\":\"2\"}";;
     fixed:*'"name":"stock"'*'"item":"gone"'*) text 'Error: no item gone' true;;
     *'"name":"stock"'*'"item":"gone"'*) text 'Error: no item gone';;

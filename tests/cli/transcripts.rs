@@ -24,3 +24,26 @@ fn a_stderr_log_is_taken_beside_a_transcript() {
     assert_eq!(faults(&run.json()), ["empty-result@1"]);
     assert!(run.stderr.contains("err.log holds no JSON-RPC frames; it is read as a server's stderr"), "{}", run.stderr);
 }
+
+#[test]
+fn a_bad_frame_is_reported_at_the_line_that_made_it() {
+    let source = r#"from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("shop")
+
+@mcp.tool()
+def stock(item: str) -> str:
+    print("looking it up", flush=True)
+    if not item:
+        return "Name an item."
+    return warehouse.ask(item)
+
+mcp.run()
+"#;
+    let log = r#"looking it up
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"stock","arguments":{"item":"nail"}}}
+{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"Error: the warehouse is closed"}]}}"#;
+    let report = Sandbox::with(&[("s.py", source), ("out.log", log)]).json(&["check", "s.py", "-t", "out.log"]);
+    assert_eq!(faults(&report), ["stdout-pollution@6", "error-as-success@9"]);
+    let frame = report["findings"][1]["related"].as_array().unwrap().last().unwrap();
+    assert!(frame["file"] == "out.log" && frame["line"] == 3, "{report}");
+}

@@ -1,6 +1,8 @@
 """`capture`, `proxy`, `compare` and `verify` against real SDKs."""
 
 import json
+import os
+import pty
 import shlex
 import shutil
 import socket
@@ -83,7 +85,7 @@ def test_capture_over_http(mcpfix, version, transport, path, revisions):
 
 def test_a_probe_of_spring_ai_finds_its_banner_and_its_fault(mcpfix):
     shutil.copy(SERVERS / "SpringShop.java", mcpfix.folder)
-    classes = java.compile_java(mcpfix.folder, java.class_path(*SpringServer("2.0.3", "mcp-tool").artifacts))
+    classes = java.compile_java(mcpfix.folder, java.class_path(*SpringServer("spring-ai", "2.0.3", "mcp-tool").artifacts))
     server = java.java_command(classes, "shop.SpringShop")
     report = mcpfix.json("capture", "-o", "t.jsonl", "--probe", *PATIENCE, "--", *server, status=1)
     assert [call["answer"].split(":")[0] for call in report["calls"]] == ["success", "error", "error"]
@@ -98,6 +100,18 @@ def test_the_sdk_client_works_through_the_proxy(mcpfix, guard):
     assert (found, failed) == ([False, "12"], [bool(guard), "Error: no item gold"])
     assert ["returned no content" in text for text in empty[1:]] == ([True] if guard else [])
     assert faults(mcpfix.json("check", "-t", "t.jsonl", status=1)) == SHOP_FAULTS
+
+
+@pytest.mark.parametrize(("answer", "made"), [(b"y\n", 2), (b"n\n", 1)])
+def test_verify_asks_on_a_terminal_before_it_repeats_a_write(mcpfix, answer, made):
+    server = ["sh", ROOT / "tests/cli/shop.sh"]
+    mcpfix.run("capture", "-o", "t.jsonl", "--call", "order", "--", *server, status=0)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    verify = [BINARY, "verify", "-t", "t.jsonl", "--", *server]
+    subprocess.run(verify, cwd=mcpfix.folder, stdin=terminal, stderr=terminal, timeout=90, check=True)
+    assert b"Repeat order?" in os.read(keyboard, 4096)
+    assert len((mcpfix.folder / "called").read_text().splitlines()) == made
 
 
 def test_the_whole_loop_for_a_python_and_a_java_server(mcpfix):

@@ -36,7 +36,12 @@ fn search(mut value: Value, lane: &str, depth: usize, each: &mut impl FnMut(&str
     let named = ["serverName", "serverId"].iter().find_map(|&name| value[name].as_str()).map(str::to_owned);
     let inner: Vec<Value> = match value {
         _ if depth == MAX_DEPTH => return,
-        Value::Object(members) => members.into_values().collect(),
+        Value::Object(members) => {
+            // A record may hold a request and its response, in any order.
+            let mut members: Vec<_> = members.into_values().collect();
+            members.sort_by_key(|member| member.get("method").is_none());
+            members
+        }
         Value::Array(items) => items,
         Value::String(text) if text.contains("\"jsonrpc\"") => frame::split(&text).1.into_iter().collect(),
         _ => return,

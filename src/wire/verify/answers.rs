@@ -121,3 +121,45 @@ fn settled(answer: &Answer) -> String {
 fn is_sdk_refusal(text: &str) -> bool {
     ["validation error", "validation failed", "Unknown tool"].iter().any(|words| text.contains(words))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::wire::judge;
+
+    /// A text that starts with `!` is an error result's.
+    fn call(text: &str) -> Call {
+        let content = json!([{"type": "text", "text": text.trim_start_matches('!')}]);
+        let answer = Answer::Result(json!({"content": content, "isError": text.starts_with('!')}));
+        let outcome = judge::outcome_for(None, &answer, None);
+        Call { tool: None, arguments: None, answer, outcome, server: None, line: 1 }
+    }
+
+    #[test]
+    fn a_fix_may_change_values_and_a_migration_may_keep_faults() {
+        for (before, now, as_a_fix, as_a_migration) in [
+            ("12", "13", true, false),
+            ("at 2026-01-05T10:00:00", "at 2026-01-06T11:30:07", true, true),
+            (r#"{"a": 1, "b": 2}"#, r#"{"b":2,"a":1}"#, true, true),
+            (r#"{"a": 1}"#, r#"{"a": "1"}"#, false, false),
+            ("12", "!no such item", false, false),
+            ("12", "", false, false),
+            ("Error: no item", "Error: no item", false, true),
+            ("Error: no item", "!Error: no item", true, false),
+            ("Error: no item", "", false, false),
+            ("!the item is gone", "the item is gone", false, false),
+            ("!no item", "!Error executing tool t: no item", true, true),
+            ("!Error executing tool t: no item", "!Error executing tool t", false, false),
+            ("!Input validation error: a", "!1 validation error for tArguments", true, true),
+        ] {
+            let passes = |expect| answer(&call(before), &call(now), expect).status == Mark::Pass;
+            assert_eq!(
+                (passes(Expect::Fixed), passes(Expect::Unchanged)),
+                (as_a_fix, as_a_migration),
+                "{before} to {now}"
+            );
+        }
+    }
+}
