@@ -105,6 +105,11 @@ fn survives(mut log: Vec<u8>) {
 }
 
 #[test]
+fn an_elided_array_that_a_brace_closes_comes_to_an_end() {
+    survives(br#"{"jsonrpc":"2.0","id":1,"result":{"content":[...}}"#.to_vec());
+}
+
+#[test]
 fn no_mutation_of_a_log_breaks_the_reader() {
     let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().expect("a number"));
     let deadline = Instant::now() + Duration::from_secs(setting("MCPFIX_FUZZ_SECONDS"));

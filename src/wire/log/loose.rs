@@ -104,9 +104,6 @@ impl<'a> Parser<'a> {
         if self.rest.starts_with(['"', '\'']) {
             return self.string().map(Value::from);
         }
-        if self.elided && self.rest.starts_with('}') {
-            return Some(Value::Null);
-        }
         Some(match self.word()? {
             "None" | "null" | "undefined" => Value::Null,
             "True" | "true" => true.into(),
@@ -133,7 +130,9 @@ impl<'a> Parser<'a> {
         self.skip();
         let name = if self.rest.starts_with(['"', '\'']) { self.string()? } else { self.word()?.to_owned() };
         (self.eat(':') || self.eat('=')).then_some(())?;
-        Some((name, self.value(depth + 1)?))
+        self.skip();
+        let left_out = self.elided && self.rest.starts_with('}');
+        Some((name, if left_out { Value::Null } else { self.value(depth + 1)? }))
     }
 
     fn string(&mut self) -> Option<String> {

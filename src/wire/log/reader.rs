@@ -93,7 +93,11 @@ impl<F: FnMut(Place, Event)> Reader<F> {
             let lane = format!("#{}", value["pid"]);
             return (self.each)(Place { lane: &lane, ..place }, Event::Closed("the server was started again".into()));
         }
-        if prose::is_punctuation(before) && value["pid"].is_u64() && value["ms"].is_u64() && !self.suspects.bare_response {
+        if prose::is_punctuation(before)
+            && value["pid"].is_u64()
+            && value["ms"].is_u64()
+            && !self.suspects.bare_response
+        {
             return self.recorded(place, value);
         }
         if frame::is_frame(&value) {
