@@ -60,7 +60,9 @@ impl Doctor {
         let repair = config::repair(selection)?;
         let (patch, remaining) = (Patch::of_config(&repair.changes)?, repair.result.findings());
         if self.format == Format::Text && !patch.is_empty() && !repair.is_starter {
-            term::aside(&report::text(&config.findings()));
+            let mut corrected = config.findings();
+            corrected.retain(|finding| remaining.iter().all(|left| left.message != finding.message));
+            term::aside(&report::text(&corrected));
         }
         let delivery = PatchOptions::applying(self.apply).show_and_apply(&patch, self.format)?;
         if self.format == Format::Json {
@@ -68,8 +70,6 @@ impl Doctor {
         } else {
             if patch.is_empty() {
                 term::note("there is no certain correction to make");
-            } else if !delivery.applied {
-                term::note("nothing was written; `mcpfix apply` writes this patch");
             }
             if !remaining.is_empty() {
                 term::aside(&format!("Left for you to do:\n\n{}", report::text(&remaining)));

@@ -15,7 +15,7 @@ const SHORTEST_KEY: usize = 8;
 /// `name = "value"`, `?name=value`, `"--name", "value"` and `Name: Bearer value`.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"[a-z_-]*(?:key|token|secret|password|authorization|cookie|signature)";
-    let pattern = format!(r#"(?i-u)({name})["']?[ \t]*[=:,][ \t]*["']?[ \t]*(?:bearer +|basic +)?([!$%(-+\--z|~]+)"#);
+    let pattern = format!(r#"(?i-u)({name})["']?[ \t]*([=:,])[ \t]*["']?[ \t]*(?:bearer +|basic +)?([!$%(-+\--z|~]+)"#);
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -30,11 +30,13 @@ pub fn register(key: &str) {
 
 pub fn register_all_in(text: &str) {
     let text = pasted::cleaned(text);
-    for (_, [name, value]) in ASSIGNMENT.captures_iter(&text).map(|found| found.extract()) {
+    for (_, [name, separator, value]) in ASSIGNMENT.captures_iter(&text).map(|found| found.extract()) {
         let names_variable = pasted::variable_reference(value).is_some()
             || (pasted::is_variable_name(value)
                 && (name.to_lowercase().starts_with("env") || (value.contains('_') && value == value.to_uppercase())));
-        if !names_variable {
+        let is_prose =
+            separator != "=" && value.trim_end_matches(['.', ')']).bytes().all(|byte| byte.is_ascii_lowercase());
+        if !names_variable && !is_prose {
             register(value);
         }
     }

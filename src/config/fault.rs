@@ -17,12 +17,16 @@ pub struct Fault {
     pub fatal_to_codex: bool,
     /// Nothing is wrong but that the user has not set this up.
     pub is_absence: bool,
+    /// The key that is not in effect because of this fault, and so needs no finding of its own.
+    pub hides: Option<String>,
+    /// The document's text has the correction already.
+    pub is_mended: bool,
 }
 
 impl Fault {
     pub fn new(rule: &'static str, severity: Severity, message: impl Into<String>, help: impl Into<String>) -> Self {
         let finding = Finding::new(rule, severity, message, help);
-        Self { finding, fix: Vec::new(), fatal_to_codex: false, is_absence: false }
+        Self { finding, fix: Vec::new(), fatal_to_codex: false, is_absence: false, hides: None, is_mended: false }
     }
 
     pub fn error(rule: &'static str, message: impl Into<String>, help: impl Into<String>) -> Self {
@@ -44,6 +48,10 @@ impl Fault {
 
     pub fn absence(self) -> Self {
         Self { is_absence: true, ..self }
+    }
+
+    pub fn hiding(self, key: &str) -> Self {
+        Self { hides: Some(key.to_owned()), ..self }
     }
 
     pub fn is_error(&self) -> bool {

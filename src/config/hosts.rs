@@ -1,5 +1,6 @@
 //! The table of known providers.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -15,6 +16,7 @@ pub struct Known {
     sites: Vec<String>,
     pub responses: Option<bool>,
     pub local: bool,
+    queries: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +42,11 @@ pub fn serving(url: &Url) -> Option<&'static Known> {
 /// The provider whose web pages are on this host.
 pub fn showing(url: &Url) -> Option<&'static Known> {
     TABLE.provider.iter().find(|known| known.sites.iter().any(|site| site == authority(url)))
+}
+
+/// The query parameter without which this address does not answer.
+pub fn needed_query(url: &Url) -> Option<&'static str> {
+    serving(url)?.queries.get(url.path().trim_end_matches('/')).map(String::as_str)
 }
 
 impl Known {

@@ -118,6 +118,12 @@ impl Search<'_> {
             let message = "`env_key` takes the bare name of a variable, with no $, % or spaces";
             return (meant != name).then(|| Fault::error("key-name", message, write(meant)).setting(node, meant));
         }
+        let names = self.environment.names();
+        if let Some(set) = names.iter().find(|other| !is_key && pasted::is_slip(other, meant)) {
+            return Some(
+                Fault::error("key-name", "`env_key` is not the name of a variable", write(set)).setting(node, set),
+            );
+        }
         let help = format!("write env_key = {}, then {}", quoted(&usual), self.how_to_set(&usual));
         credentials::register(name);
         if !is_key || pasted::is_placeholder(meant) {
@@ -152,6 +158,8 @@ impl Search<'_> {
             help = format!("{help}. {instructions}");
         }
         if pasted::is_placeholder(name) {
+            let usual = self.usual_variable();
+            help = format!("write env_key = {}, then {}", quoted(&usual), self.how_to_set(&usual));
             return Fault::error("placeholder", format!("{message}, and its name is a guide's placeholder"), help);
         }
         Fault::error("key-missing", message, help).absence()
@@ -186,7 +194,11 @@ impl Search<'_> {
             let unread =
                 self.environment.value("OPENAI_API_KEY").map(|_| ", and the variable of that name is not read");
             let message = format!("there is no OPENAI_API_KEY in {file}{}", unread.unwrap_or_default());
-            Fault::error("key-missing", message, format!("run `codex login --with-api-key`, or {via}"))
+            let help = match unread.and(node) {
+                Some(_) => "to use the variable, write: env_key = \"OPENAI_API_KEY\"".to_owned(),
+                None => format!("run `codex login --with-api-key`, or {via}"),
+            };
+            Fault::error("key-missing", message, help)
         };
         self.faults.push(fault.at(node).absence());
         FoundKey::none()

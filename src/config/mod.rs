@@ -155,9 +155,7 @@ impl Config {
     }
 
     pub fn has_corrections(&self) -> bool {
-        let is_mended =
-            |fault: &Fault| fault.finding.rule == "config-syntax" && fault.finding.help.starts_with("write:");
-        self.faults.iter().any(|fault| !fault.fix.is_empty() || is_mended(fault))
+        self.faults.iter().any(|fault| !fault.fix.is_empty() || fault.is_mended)
     }
 
     pub fn readiness(&self) -> Readiness<'_> {

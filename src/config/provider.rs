@@ -54,6 +54,13 @@ impl<'a> Resolver<'a> {
             let node = ["env_http_headers", "http_headers"].iter().find_map(|key| table?.get(key)?.get(name));
             self.show("header", name, node.map(Node::origin).unwrap_or_default());
         }
+        if let Some(name) =
+            url.as_ref().and_then(hosts::needed_query).filter(|name| query.iter().all(|(own, _)| own != name))
+        {
+            let message = format!("this address needs the query parameter {name}");
+            let help = format!("write: query_params = {{ {name} = \"…\" }}");
+            self.faults.push(Fault::warning("provider", message, help).at(address_node));
+        }
         let proxy = url.and_then(|url| self.proxy(&url));
         let lines = Lines {
             model: model_node.map(Node::location),
@@ -87,8 +94,7 @@ impl<'a> Resolver<'a> {
 
     /// Whether an earlier fault already explains why `key` is not there.
     fn is_explained(&self, key: &str) -> bool {
-        let is_about_key = |fault: &&Fault| fault.finding.message.contains(&format!("`{key}`"));
-        self.faults.iter().filter(is_about_key).any(Fault::is_error)
+        self.faults.iter().any(|fault| fault.is_error() && fault.hides.as_deref() == Some(key))
     }
 
     fn report(&mut self, missing_key: &str, fault: Fault) {
@@ -150,7 +156,9 @@ impl<'a> Resolver<'a> {
             self.show("model_provider", "openai", DEFAULT);
             Some("openai")
         } else {
-            self.report("base_url", self.selection.nothing_configured());
+            if !self.is_explained("model_provider") && !self.is_explained("openai_base_url") {
+                self.report("base_url", self.selection.nothing_configured());
+            }
             None
         }
     }
@@ -241,7 +249,7 @@ impl<'a> Resolver<'a> {
 
     /// `needed_by` is the address, unless a header or the query already carries a key.
     fn key(&mut self, id: &str, table: Option<&Node>, needed_by: Option<&Url>) -> FoundKey {
-        let is_ignored = self.faults.iter().any(|fault| fault.is_error() && fault.finding.rule == "config-unknown-key");
+        let is_ignored = self.is_explained("env_key");
         let mut search = Search { id, environment: self.environment, login: self.login, faults: self.faults };
         let found = match table {
             Some(table) => search.in_provider(table),

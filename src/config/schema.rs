@@ -29,6 +29,8 @@ const OTHER_TABLES: [&str; 9] = [
 /// Top-level keys that none of those tables has.
 const OFTEN_APPENDED: [&str; 6] =
     ["model", "model_provider", "model_reasoning_effort", "openai_base_url", "approval_policy", "sandbox_mode"];
+/// A provider's keys that no other table has.
+const OF_PROVIDERS: [&str; 4] = ["base_url", "env_key", "wire_api", "requires_openai_auth"];
 /// Without these the request goes elsewhere, or to another model.
 const ROUTING: [&str; 3] = ["model", "model_provider", "openai_base_url"];
 
@@ -115,7 +117,9 @@ impl Checker<'_> {
             } else if SCHEMA.top.has(key) && !node.is_table() {
                 self.faults.push(self.below_table(path, key, node));
             } else if path.is_empty() && (SCHEMA.provider.has(key) || credentials::is_key_field(key)) {
-                self.faults.push(self.above_provider(key, node));
+                self.faults.push(self.outside_provider(path, key, node));
+            } else if OF_PROVIDERS.contains(&key) && table.get("url").or(table.get("command")).is_some() {
+                self.faults.push(self.outside_provider(path, key, node));
             } else {
                 self.faults.push(unknown(key, node, table, keys));
             }
@@ -130,6 +134,8 @@ impl Checker<'_> {
                 let fault = self.below_table(path, key, node);
                 // Every feature is a boolean.
                 self.faults.push(if path == "features" { as_refused(fault) } else { fault });
+            } else if OF_PROVIDERS.contains(&key) && !path.ends_with(".env") {
+                self.faults.push(self.outside_provider(path, key, node));
             }
         }
     }
@@ -139,9 +145,16 @@ impl Checker<'_> {
             (Kind::Strings, Value::Array(items)) => {
                 return items.iter().for_each(|item| self.kind(key, item, Kind::String, rule));
             }
-            (Kind::Map | Kind::Tables, Value::Table(_)) => {
-                let each = if kind == Kind::Map { Kind::String } else { Kind::Table };
-                return node.entries().for_each(|(key, entry)| self.kind(key, entry, each, rule));
+            (Kind::Map, Value::Table(_)) => {
+                return node.entries().for_each(|(key, entry)| self.kind(key, entry, Kind::String, rule));
+            }
+            (Kind::Tables, Value::Table(_)) if node.entries().all(|(_, entry)| entry.is_table()) => return,
+            (Kind::Tables, _) => {
+                let message = format!("each entry of `{key}` is a table with a name of its own");
+                let help = format!("write the header as [{key}.NAME], in single brackets");
+                return self
+                    .faults
+                    .push(Fault::error(rule, message, help).at(node).hiding("base_url").fatal_to_codex());
             }
             (Kind::Unchecked, _)
             | (Kind::String, Value::Text(_))
@@ -162,10 +175,9 @@ impl Checker<'_> {
                 ("an array of strings", single.map(|text| format!("[{}]", quoted(text))))
             }
             (Kind::Map | Kind::Table, _) => ("a table", None),
-            (Kind::Tables, _) => ("a table of named tables, each under a header in single brackets", None),
         };
-        let help = inner.as_ref().map_or(format!("give it {wanted}"), |value| format!("write {value} in its place"));
-        let fault = Fault::error(rule, format!("`{key}` takes {wanted}"), help).at(node).fatal_to_codex();
+        let help = inner.as_ref().map_or(format!("give it {wanted}"), |value| format!("write {value} as the value"));
+        let fault = Fault::error(rule, format!("`{key}` takes {wanted}"), help).at(node).hiding(key).fatal_to_codex();
         self.faults.push(match inner {
             Some(value) => fault.editing(node, Edit::replace(node.span.clone(), value)),
             None => fault,
@@ -180,7 +192,7 @@ impl Checker<'_> {
         }
         let severity = if ROUTING.contains(&key) { Severity::Error } else { Severity::Warning };
         let help = format!("move this line above the first [table] header: {key} = {}", node.source());
-        let fault = Fault::new("config-misplaced-key", severity, message, help).at(node);
+        let fault = Fault::new("config-misplaced-key", severity, message, help).at(node).hiding(key);
         match node.own_lines() {
             Some(lines) => {
                 let line = node.document.text[lines.clone()].trim();
@@ -190,17 +202,19 @@ impl Checker<'_> {
         }
     }
 
-    fn above_provider(&self, key: &str, node: &Node) -> Fault {
+    fn outside_provider(&self, path: &str, key: &str, node: &Node) -> Fault {
         let id = self.root.text_at("model_provider");
         let table = id.and_then(|id| self.root.get("model_providers")?.get(id));
         let is_missed = table.is_none_or(|table| table.get(key).is_none());
         let severity = if key == "base_url" && is_missed { Severity::Error } else { Severity::Warning };
-        let message = format!("`{key}` has no effect at the top level: it belongs to a provider");
+        let place = if path.is_empty() { "at the top level".to_owned() } else { format!("in [{path}]") };
+        let message = format!("`{key}` has no effect {place}: it belongs to a provider");
         let help = match id.filter(|_| table.is_some()) {
             Some(id) => format!("move it below [model_providers.{id}]"),
+            None if key == "base_url" => "rename it to openai_base_url, or move it into a provider's table".to_owned(),
             None => "move it below a header [model_providers.NAME], and set model_provider = \"NAME\"".to_owned(),
         };
-        let fault = Fault::new("config-misplaced-key", severity, message, help).at(node);
+        let fault = Fault::new("config-misplaced-key", severity, message, help).at(node).hiding(key);
         let moved = table
             .filter(|_| is_missed)
             .zip(node.own_lines())
@@ -269,12 +283,16 @@ fn key_field(key: &str, node: &Node, provider: &Node) -> Fault {
     match node.text().and_then(pasted::variable_reference) {
         Some(name) => Fault::error("config-unknown-key", message, format!("write: env_key = {}", quoted(name)))
             .at(node)
+            .hiding("env_key")
             .renaming(node, "env_key")
             .setting(node, name),
         None => {
             let help = "write env_key = \"NAME\" and put the key in that variable, \
                         or rename this field to experimental_bearer_token";
-            Fault::error("config-unknown-key", message, help).at(node).renaming(node, "experimental_bearer_token")
+            Fault::error("config-unknown-key", message, help)
+                .at(node)
+                .hiding("env_key")
+                .renaming(node, "experimental_bearer_token")
         }
     }
 }

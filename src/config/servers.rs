@@ -29,7 +29,8 @@ pub enum McpServer {
 
 pub fn check(root: &Node, faults: &mut Vec<Fault>) {
     for (name, server) in root.entries_at("mcp_servers").filter(|(_, server)| server.is_table()) {
-        faults.extend(refusal(name, server).map(Fault::fatal_to_codex).or_else(|| whole_command_line(server)));
+        let refused = refusal(name, server).map(Fault::fatal_to_codex);
+        faults.extend(refused.or_else(|| escaped_path(server)).or_else(|| whole_command_line(server)));
     }
 }
 
@@ -59,6 +60,17 @@ fn whole_command_line(server: &Node) -> Option<Fault> {
     let args: Vec<String> = args.iter().map(|arg| quoted(arg)).collect();
     let help = format!("write command = {} and args = [{}]", quoted(program), args.join(", "));
     Some(Fault::warning("mcp-server", "`command` is one program's name, and no shell splits it", help).at(node))
+}
+
+/// `"C:\new\tool.exe"` is TOML, with a line feed and a tab in it.
+fn escaped_path(server: &Node) -> Option<Fault> {
+    let args = server.get("args").map_or(&[][..], Node::items);
+    let is_mangled = |node: &&Node| {
+        node.source().get(2..4) == Some(":\\") && node.text().is_some_and(|text| text.contains(char::is_control))
+    };
+    let node = ["command", "cwd"].iter().filter_map(|key| server.get(key)).chain(args).find(is_mangled)?;
+    let help = format!("write: '{}'", node.source().trim_matches('"'));
+    Some(Fault::warning("mcp-server", "the backslashes in this path are read as escapes", help).at(node))
 }
 
 pub fn named(name: &str, root: &Node, environment: &Environment) -> Result<McpServer> {

@@ -31,7 +31,7 @@ pub fn mend(path: &Path, text: String, faults: &mut Vec<Fault>) -> Document {
             None => unmended(&document.text, &line, &complaint),
         };
         fault.finding.at = Some(location);
-        faults.push(fault.fatal_to_codex());
+        faults.push(Fault { is_mended: mended.is_some(), ..fault.fatal_to_codex() });
         let Some(mended) = mended else { break };
         document = Document::new(path.to_owned(), replaced(&document.text, &line, &mended.line));
     }
@@ -62,7 +62,9 @@ fn repair(text: &str, range: &Range<usize>, complaint: &str) -> Option<Repair> {
         return repeated_line(text, range);
     }
     let mut causes = Vec::new();
-    for guess in [ascii_punctuation, foreign_line, singular_header, equals_sign, literal_paths, quoted_value] {
+    for guess in
+        [ascii_punctuation, foreign_line, singular_header, equals_sign, json_pairs, literal_paths, quoted_value]
+    {
         let Some(repair) = guess(&line) else { continue };
         causes.push(repair.cause);
         line = repair.line;
@@ -135,6 +137,12 @@ fn equals_sign(line: &str) -> Option<Repair> {
     (!value.starts_with("//")).then(|| Repair { cause, line: format!("{} = {}", key.trim_end(), value.trim()) })
 }
 
+fn json_pairs(line: &str) -> Option<Repair> {
+    let cause = "TOML puts = between a key and its value, where JSON has a colon".to_owned();
+    let mended = line.replace("\": ", "\" = ").replace("\":\"", "\" = \"");
+    (line.contains('=') && mended != line).then_some(Repair { cause, line: mended })
+}
+
 /// Single quotes keep a Windows path as it is. Doubling only the bad escapes would leave `\n` and `\t` in it.
 fn literal_paths(line: &str) -> Option<Repair> {
     let is_path = |part: &str| part.replace("\\\\", "").contains('\\') && !part.contains('\'');
@@ -182,6 +190,8 @@ fn unmended(text: &str, range: &Range<usize>, complaint: &str) -> Fault {
         (format!("duplicate {kind}: `{name}` is defined twice{place}"), help)
     } else if text.trim_start().starts_with('{') {
         ("the file is JSON, and Codex reads TOML".to_owned(), "write `key = \"value\"` lines under `[table]` headers")
+    } else if complaint.contains("array") {
+        (format!("this is not TOML: {complaint}"), "check the commas and the closing ] of the array, here and above")
     } else if is_header && !name.is_ascii() {
         ("a table's name that is not ASCII needs quotes".to_owned(), "write it as [table.\"name\"]")
     } else {
@@ -213,6 +223,7 @@ mod tests {
             ("model = \"a", "model = \"a\""),
             ("model: a", "model = \"a\""),
             ("model = \"a\",", "model = \"a\""),
+            (r#"env = {"A": "b"}"#, r#"env = {"A" = "b"}"#),
             ("enabled = True", "enabled = true"),
             (r#"args = ["-File", "F:\new\dir\a.ps1"]"#, r#"args = ["-File", 'F:\new\dir\a.ps1']"#),
             ("```toml", "# ```toml"),

@@ -6,6 +6,7 @@ use super::document::{Node, quoted};
 use super::fault::Fault;
 use super::installed::{self, NO_CHAT_SINCE};
 use super::{hosts, pasted};
+use crate::finding::Severity;
 
 pub const BUILT_IN: [&str; 3] = ["openai", "ollama", "lmstudio"];
 pub const BEDROCK: &str = "amazon-bedrock";
@@ -23,7 +24,9 @@ fn reserved(id: &str, table: &Node, root: &Node) -> Option<Fault> {
         let own = format!("{id}-custom");
         let message = format!("the id `{id}` is reserved for a built-in provider");
         let help = format!("write [model_providers.{own}] and model_provider = \"{own}\"");
-        let fault = Fault::error("provider", message, help).at(table).renaming(table, &own);
+        // Codex's own guide once showed a table for a local server under its built-in id.
+        let severity = if id == "openai" { Severity::Error } else { Severity::Warning };
+        let fault = Fault::new("provider", severity, message, help).at(table).renaming(table, &own);
         let choice = root.get("model_provider").filter(|choice| choice.text() == Some(id));
         choice.into_iter().fold(fault, |fault, choice| fault.setting(choice, &own))
     })

@@ -18,7 +18,7 @@ use crate::config::{Route, WireApi};
 
 const RETRIES: u64 = 3;
 const MOST_RETRIES: u64 = 10;
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const FIRST_PAUSE: Duration = Duration::from_millis(150);
 /// All pauses of one request together.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
 

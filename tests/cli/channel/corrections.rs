@@ -10,6 +10,7 @@ fn each_slip_is_corrected_to_the_working_config() {
         ("/api/v1", "/api/v1/v1/chat/completions "),
         ("\"GW_KEY\"", "\"${GW_KEY}\""),
         ("env_key = \"GW_KEY\"", "api_key = \"$GW_KEY\""),
+        ("\"GW_KEY\"", "\"GW-KEY\""),
         ("base_url", "baseURL"),
         ("\"responses\"", "\"Response\""),
         ("model_provider = \"gw\"", "model_provider = \"Gateway\""),

@@ -145,3 +145,21 @@ fn what_codex_refuses_in_an_mcp_server_is_named() {
         assert_eq!((faults(&report), &report["codex"]["accepts_config"]), (vec![fault.to_owned()], &json!(false)));
     }
 }
+
+#[test]
+fn mistakes_of_the_kinds_that_users_report_are_named() {
+    let address = "base_url = \"ORIGIN/api/v1\"\n";
+    let without_address = || User::new().editing(address, "");
+    for (user, fault) in [
+        (without_address().editing("\n\n", &format!("\n{address}")), "config-misplaced-key@3"),
+        (without_address().appending(&format!("[tui]\n{address}")), "config-misplaced-key@9"),
+        (User::new().editing("ORIGIN/api/v1", "https://res.openai.azure.com/openai"), "provider@6"),
+        (User::new().appending("[[mcp_servers]]\ncommand = \"a\""), "config-syntax@9"),
+        (User::new().appending("[mcpServers.a]\ncommand = \"a\""), "config-unknown-key@9"),
+        (User::new().appending("[mcp_servers.a]\ncommand = \"npx -y a\""), "mcp-server@10"),
+        (User::new().appending("[mcp_servers.a]\ncommand = \"C:\\new\\tool.exe\""), "mcp-server@10"),
+        (User::new().editing("env_key = \"GW_KEY\"", "requires_openai_auth = true"), "key-missing@7"),
+    ] {
+        assert_eq!(faults(&user.json(&["doctor"])), [fault]);
+    }
+}
