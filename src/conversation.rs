@@ -19,6 +19,8 @@ pub struct Subject {
     pub tools: Vec<String>,
     /// Each as `NAME@VERSION`.
     pub sdks: Vec<String>,
+    /// The last question that was put to `ask`.
+    pub question: Option<String>,
     pub symptom: Option<String>,
     pub expect: Option<String>,
 }
@@ -36,7 +38,8 @@ impl Conversation {
     }
 
     pub fn save(mut self, store: &Store, project: &Path) -> Result<()> {
-        let said = [&mut self.subject.symptom, &mut self.subject.expect].into_iter().flatten();
+        let said =
+            [&mut self.subject.question, &mut self.subject.symptom, &mut self.subject.expect].into_iter().flatten();
         let texts = self.messages.iter_mut().flat_map(|message| match message {
             Message::Assistant(turn) => [Some(&mut turn.text), turn.reasoning_content.as_mut()],
             Message::System { text } | Message::User { text } | Message::Tool { text, .. } => [Some(text), None],

@@ -2,7 +2,7 @@
 
 (method_declaration name: (identifier) @name) @function
 (constructor_declaration) @function
-(lambda_expression body: (block)) @lambda
+(lambda_expression) @lambda
 
 (class_declaration name: (identifier) @name) @class
 (record_declaration name: (identifier) @name) @class

@@ -56,7 +56,8 @@ impl Ask {
         if is_bare && !self.subject.resumes && stdin_is_free && !io::stdin().is_terminal() {
             self.question = Some(read_input(Path::new("-"))?).filter(|text| !text.trim().is_empty());
         }
-        let opening = self.subject.open(&self.paths, true, stdin_is_free)?;
+        let mut opening = self.subject.open(&self.paths, true, stdin_is_free)?;
+        opening.subject.question = self.question.clone().or(opening.subject.question);
         let mut messages = self.messages(&opening)?;
         prompt::check_size(&messages)?;
         if self.show_prompt {
@@ -94,7 +95,7 @@ impl Ask {
             return Err(Error::new("there is nothing to ask", "give a question, a file, or a result on stdin"));
         }
         let (slice, evidence) =
-            if names_more { subject::read_case(named.clone())?.background(question) } else { Default::default() };
+            if names_more { subject::read_case(named.clone())?.background() } else { Default::default() };
         let lead = if question.is_empty() && !self.subject.resumes { "Explain this." } else { question };
         let parts = [lead, &opening.brought, &evidence.text()]
             .into_iter()

@@ -83,9 +83,7 @@ impl Fix {
             let next_step = "name the file or folder that registers the tools; `mcpfix tools PATH` shows what is found";
             return Err(Error::new("there is nothing to edit: no tool was found in this source", next_step));
         }
-        let said_before = opening.earlier.iter().filter(|message| matches!(message, Message::User { .. }));
-        let question = said_before.take(1).filter_map(|message| message.text().lines().next()).collect::<String>();
-        let batches = case.batches(&question, self.subject.resumes);
+        let batches = case.batches(self.subject.resumes);
         let mut progress = Progress::default();
         if !batches.is_empty()
             && let Some(mut advisor) = self.proposing.advisor()?

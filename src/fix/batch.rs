@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::edit::Changes;
 use crate::finding::{Finding, Location};
 use crate::propose::Task;
-use crate::source::{Slice, Span, Tool};
+use crate::source::{Slice, Span, Tool, code_of};
 
 /// The model writes its regions out again, and this much fits the output limit of common models.
 const BATCH_BYTES: usize = 16_000;
@@ -26,13 +26,12 @@ pub struct Batch {
 }
 
 impl Case {
-    /// The first batch holds what the user described. `words` are theirs, beyond the symptom; with `must_ask` there
-    /// is a batch even if nothing was found or described.
-    pub fn batches(&self, words: &str, must_ask: bool) -> Vec<Batch> {
+    /// The first batch holds what the user described. With `must_ask` there is one even if nothing is wrong.
+    pub fn batches(&self, must_ask: bool) -> Vec<Batch> {
         let mut faults = self.faults(&self.source);
         let mut batch = Batch { wire_faults: self.wire_faults(), ..Batch::default() };
         if must_ask || self.has_symptom() || !batch.wire_faults.is_empty() {
-            batch.suspects = self.suspects(words);
+            batch.suspects = self.suspects();
             let all = self.source.tools.iter().flat_map(|tool| &tool.functions).collect::<HashSet<_>>();
             if batch.suspects.is_empty() && (faults.is_empty() || bytes(all) <= BATCH_BYTES) {
                 batch.suspects = self.source.tools.iter().map(|tool| tool.name.clone()).collect();
@@ -63,15 +62,17 @@ impl Case {
         let mut targets = self.faults(now);
         targets.retain(|fault| batch.findings.iter().any(|planned| identity(planned) == identity(fault)));
         let tools = tools_of(now, &targets, &batch.suspects);
-        let suspects = tools.iter().filter(|tool| batch.suspects.contains(&tool.name));
-        let mut regions = Slice::with_callees(
-            &now.files,
-            &suspects.clone().flat_map(|tool| tool.functions.clone()).collect::<Vec<_>>(),
-        );
-        regions.extend(tools.iter().flat_map(|tool| tool.functions.clone()).chain(targets.iter().filter_map(span)));
-        // Where the source shows the fault, the schemas matter only if they are what it breaks.
-        let breaks_schema = targets.iter().any(|fault| fault.rule == "output-schema");
-        let described = tools.iter().filter(|tool| breaks_schema || batch.suspects.contains(&tool.name));
+        let suspects: Vec<&Tool> = tools.iter().copied().filter(|tool| batch.suspects.contains(&tool.name)).collect();
+        let mut regions = code_of(&now.files, &suspects, &now.tools);
+        let functions = tools.iter().flat_map(|tool| tool.functions.clone());
+        regions.extend(functions.filter(|function| !Slice::is_long(&now.files, function)));
+        regions.extend(targets.iter().filter_map(span));
+        // A registration says what a tool should answer, which matters if that is what it breaks or nothing is known.
+        let is_described = |tool: &&&Tool| {
+            let mut own = targets.iter().filter(|fault| fault.tools.contains(&tool.name)).peekable();
+            own.peek().is_none() || own.any(|fault| fault.rule == "output-schema")
+        };
+        let described = tools.iter().filter(is_described);
         let context: Vec<Span> = described.flat_map(|tool| tool.registration.clone()).collect();
         let slice = Slice::cut(&now.files, &regions, &context);
         let instructions = self.evidence(&[&targets[..], &batch.wire_faults].concat(), &tools).to_fix();

@@ -15,7 +15,7 @@ use crate::edit::Changes;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Severity};
 use crate::prompt::{Attachment, Evidence};
-use crate::source::{Slice, Span, Tool};
+use crate::source::{Slice, Span, Tool, code_of};
 use crate::wire::{self, Transcript};
 use crate::{origin, rules};
 
@@ -85,13 +85,13 @@ impl Case {
             && (chosen.is_empty() || is_unnamed_frame || finding.tools.iter().any(|tool| chosen.contains(tool)))
     }
 
-    /// The tools that the user means: by `--tool`, else by naming them in `words`, else by their bad frames. Empty
+    /// The tools that the user means: by `--tool`, else by naming them, else by their bad frames. Empty
     /// if nothing tells.
-    pub fn suspects(&self, words: &str) -> Vec<String> {
-        let words = [Some(words), self.subject.symptom.as_deref(), self.subject.expect.as_deref()];
+    fn suspects(&self) -> Vec<String> {
+        let words = [&self.subject.question, &self.subject.symptom, &self.subject.expect];
         let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
         let words: BTreeSet<String> =
-            words.iter().flatten().flat_map(|text| text.split(|c| !is_name(c))).map(spelling).collect();
+            words.into_iter().flatten().flat_map(|text| text.split(|c| !is_name(c))).map(spelling).collect();
         let bad_frames: Vec<String> = self.wire_faults().into_iter().flat_map(|finding| finding.tools).collect();
         let named = |tool: &&Tool| words.contains(&spelling(&tool.name)) || bad_frames.contains(&tool.name);
         match self.subject.tools.as_slice() {
@@ -101,12 +101,11 @@ impl Case {
     }
 
     /// The code of the tools that a question is about, none of it to be edited, and all else that is known.
-    pub fn background(&self, question: &str) -> (Slice, Evidence) {
-        let (suspects, files) = (self.suspects(question), &self.source.files);
+    pub fn background(&self) -> (Slice, Evidence) {
+        let (suspects, files) = (self.suspects(), &self.source.files);
         let tools: Vec<&Tool> =
             self.source.tools.iter().filter(|tool| suspects.is_empty() || suspects.contains(&tool.name)).collect();
-        let mut spans =
-            Slice::with_callees(files, &tools.iter().flat_map(|tool| tool.functions.clone()).collect::<Vec<_>>());
+        let mut spans = code_of(files, &tools, &self.source.tools);
         spans.extend(tools.iter().flat_map(|tool| tool.registration.clone()));
         if tools.is_empty() {
             spans.extend(files.values().map(|file| Span { file: file.path.clone(), range: 0..file.text.len() }));
@@ -119,7 +118,7 @@ impl Case {
     }
 
     /// All but the code itself, for a prompt about `tools`.
-    pub fn evidence(&self, findings: &[Finding], tools: &[&Tool]) -> Evidence {
+    fn evidence(&self, findings: &[Finding], tools: &[&Tool]) -> Evidence {
         let mut evidence = Evidence::new(findings, tools.iter().copied());
         (evidence.symptom, evidence.expect) = (self.subject.symptom.clone(), self.subject.expect.clone());
         let alike: Vec<&Tool> = self
@@ -150,8 +149,7 @@ impl Case {
             let whole = files.values().map(|file| crate::secrets::mask(&file.text)).collect::<Vec<_>>().join("\n");
             return whole[..whole.floor_char_boundary(WHOLE_COUNTERPART_BYTES)].to_owned();
         };
-        let spans: Vec<Span> = tools.iter().flat_map(|tool| tool.functions.clone()).collect();
-        let slice = Slice::cut(files, &Slice::with_callees(files, &spans), &[]);
+        let slice = Slice::cut(files, &code_of(files, &tools, &self.counterpart.tools), &[]);
         let regions = slice.files.iter().flat_map(|file| {
             file.pieces
                 .iter()

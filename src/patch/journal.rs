@@ -1,7 +1,7 @@
 //! The patches that were shown or applied, and how far each got.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -96,17 +96,23 @@ impl Journal {
 
     /// Writes every file of the patch, or none.
     pub fn apply(&mut self, patch: &Patch) -> Result<()> {
-        let swaps: Vec<Swap> = patch.files.iter().map(FilePatch::forward).collect();
-        swaps.iter().try_for_each(Swap::check)?;
-        self.set_pending(Some(patch))?;
+        let swaps = self.begin(patch)?;
         let at = self.index.entries.len() - 1;
-        self.mark(at, State::Writing)?;
         let written = write::steps(&swaps).try_for_each(Step::run).and_then(|()| self.mark(at, State::Applied));
         if written.is_err() {
             // Should this fail too, the entry stays as it is and the next run tries again.
             let _ = self.roll_back(at, patch);
         }
         written
+    }
+
+    /// Checks every file, and records the patch as the last entry before any is touched.
+    pub(super) fn begin<'a>(&mut self, patch: &'a Patch) -> Result<Vec<Swap<'a>>> {
+        let swaps: Vec<Swap> = patch.files.iter().map(FilePatch::forward).collect();
+        swaps.iter().try_for_each(Swap::check)?;
+        self.set_pending(Some(patch))?;
+        self.mark(self.index.entries.len() - 1, State::Writing)?;
+        Ok(swaps)
     }
 
     /// Takes back the last patch applied to the project, which is then pending again.
@@ -139,8 +145,7 @@ impl Journal {
     }
 
     fn last(&self, state: State) -> Option<usize> {
-        let is_here = |root: &PathBuf| Path::new(root) == self.project;
-        self.index.entries.iter().rposition(|entry| entry.state == state && entry.projects.iter().any(is_here))
+        self.index.entries.iter().rposition(|entry| entry.state == state && entry.projects.contains(&self.project))
     }
 
     fn patch(&self, at: usize) -> Result<Patch> {

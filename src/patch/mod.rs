@@ -5,6 +5,8 @@ mod diff;
 mod guard;
 mod journal;
 mod saved;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::{Path, PathBuf};

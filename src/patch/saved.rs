@@ -22,6 +22,8 @@ impl Patch {
 
     /// Reads a unified diff whose paths start from `base`. Each hunk must fit exactly.
     pub fn from_saved(text: &str, base: &Path) -> Result<Self> {
+        // mcpfix ends a header with a bare `\n`, so this one has been through a Windows shell or editor.
+        let is_converted = text.split_inclusive('\n').any(|line| line.starts_with("+++ b/") && line.ends_with("\r\n"));
         let trailer = |prefix| text.lines().filter_map(move |line| line.strip_prefix(prefix));
         if let Some(format) = trailer(TRAILER).find(|format| *format != FORMAT) {
             return Err(Error::new(format!("the patch has format {format}, not {FORMAT}"), "update mcpfix"));
@@ -44,7 +46,7 @@ impl Patch {
             }
             let same = digests.next().is_none_or(|made_for| made_for == digest(before.as_deref()));
             let hunks = read_hunks(&mut lines)?;
-            let after = patched(before.as_deref().unwrap_or_default(), &hunks);
+            let after = patched(before.as_deref().unwrap_or_default(), &hunks, is_converted);
             let after = after.filter(|_| same && before.is_some() == old_name.is_some());
             let after = after.ok_or_else(|| write::edited_since(&path))?;
             files.push(FilePatch::new(path, &after)?);
@@ -114,15 +116,22 @@ fn read_hunk<'a>(header: &str, lines: &mut Peekable<impl Iterator<Item = &'a str
     Some(hunk)
 }
 
-fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
+/// `is_converted`: the hunks' line ends say nothing, and new lines take the file's.
+fn patched(text: &str, hunks: &[Hunk], is_converted: bool) -> Option<String> {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let (mut result, mut done) = (Vec::new(), 0);
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let as_in_file = |line: &&str| match line.trim_end_matches(['\r', '\n']) {
+        bare if is_converted && line.ends_with('\n') => format!("{bare}{line_end}"),
+        bare if is_converted => bare.to_owned(),
+        _ => (*line).to_owned(),
+    };
+    let (mut result, mut done) = (String::new(), 0);
     for hunk in hunks {
-        result.extend_from_slice(lines.get(done..hunk.skipped)?);
-        lines[hunk.skipped..].starts_with(&hunk.old).then_some(())?;
-        result.extend_from_slice(&hunk.new);
+        result.extend(lines.get(done..hunk.skipped)?.iter().copied());
         done = hunk.skipped + hunk.old.len();
+        hunk.old.iter().map(as_in_file).eq(lines.get(hunk.skipped..done)?.iter().copied()).then_some(())?;
+        result.extend(hunk.new.iter().map(as_in_file));
     }
-    result.extend_from_slice(&lines[done..]);
-    Some(result.concat())
+    result.extend(lines[done..].iter().copied());
+    Some(result)
 }

@@ -1,6 +1,8 @@
 //! Slices, findings and frames into messages; replies into edits.
 
 mod evidence;
+#[cfg(test)]
+mod fuzz;
 mod offer;
 mod reply;
 

@@ -103,38 +103,26 @@ impl<'a> Offer<'a> {
 
     /// The files with the reply's edits. Each error is a sentence for the model.
     pub fn changes(&self, reply: &Reply) -> Result<Changes, Vec<String>> {
-        let mut edits: BTreeMap<&Path, (&str, Vec<Edit>)> = BTreeMap::new();
+        let mut edits: BTreeMap<PathBuf, (&str, Vec<Edit>)> = BTreeMap::new();
         let mut problems = Vec::new();
-        let mut new_files = Changes::new();
         for (at, Block { target, code }) in reply.blocks.iter().enumerate() {
-            let is_repeated = || reply.blocks[..at].iter().any(|earlier| earlier.target == *target);
+            let is_repeated = reply.blocks[..at].iter().any(|earlier| earlier.target == *target);
             let placed = match target {
-                Target::Region(id) if is_repeated() => Err(format!("Region {id} is given twice.")),
+                Target::Region(id) if is_repeated => Err(format!("Region {id} is given twice.")),
+                Target::File(path) if is_repeated => Err(format!("{path} is given twice.")),
                 Target::Region(id) => self.region_edits(*id, code),
                 Target::Add(path) => self.added(path, code),
-                Target::File(path) if is_repeated() => Err(format!("{path} is given twice.")),
-                Target::File(path) => {
-                    match self.build_files.iter().find(|file| Path::new(&file.path) == Path::new(path)) {
-                        Some(file) => self.rewritten(path, file, code),
-                        None => {
-                            let created =
-                                self.new_file(path).map(|path| new_files.insert(path, self.vault.restore(code)));
-                            problems.extend(created.err());
-                            continue;
-                        }
-                    }
-                }
+                Target::File(path) => self.whole_file(path, code),
             };
             match placed {
                 Ok((path, text, more)) => edits.entry(path).or_insert((text, Vec::new())).1.extend(more),
                 Err(problem) => problems.push(problem),
             }
         }
-        let mut changes = new_files;
-        for (path, (text, edits)) in edits {
+        let mut changes = Changes::new();
+        for (path, (text, edits)) in edits.into_iter().filter(|(_, (_, edits))| !edits.is_empty()) {
             match edit::apply(text, &edits) {
-                Some(changed) if changed == text => {}
-                Some(changed) => _ = changes.insert(path.to_owned(), changed),
+                Some(changed) => _ = changes.insert(path, changed),
                 None => {
                     problems.push(format!("The edits to {} overlap; put the additions in a region.", path.display()))
                 }
@@ -157,7 +145,7 @@ impl<'a> Offer<'a> {
             return Err(format!("Region {id} must keep its indentation, and start with {old:?}, not {new:?}."));
         }
         let code = self.restored(&format!("Region {id}"), &region.code, code)?;
-        Ok((&source.path, &source.text, line_edits(&source.text, &region.range, &code)))
+        Ok((source.path.clone(), &source.text, line_edits(&source.text, &region.range, &code)))
     }
 
     fn added(&self, path: &str, code: &str) -> Placed<'a> {
@@ -170,15 +158,18 @@ impl<'a> Offer<'a> {
         };
         let edits = file.add(&self.restored("An addition", "", code)?);
         let edits = edits.map_err(|line| format!("`<add>` takes only imports and definitions, not `{line}`."))?;
-        Ok((&file.source.path, &file.source.text, edits))
+        Ok((file.source.path.clone(), &file.source.text, edits))
     }
 
-    fn rewritten(&self, name: &str, file: &BuildFile<'a>, code: &str) -> Placed<'a> {
+    fn whole_file(&self, name: &str, code: &str) -> Placed<'a> {
+        let Some(file) = self.build_files.iter().find(|file| Path::new(&file.path) == Path::new(name)) else {
+            return self.new_file(name, code);
+        };
         let (path, text) = file.original;
-        Ok((path, text, line_edits(text, &(0..text.len()), &self.restored(name, &file.text, code)?)))
+        Ok((path.clone(), text, line_edits(text, &(0..text.len()), &self.restored(name, &file.text, code)?)))
     }
 
-    fn new_file(&self, name: &str) -> Result<PathBuf, String> {
+    fn new_file(&self, name: &str, code: &str) -> Placed<'a> {
         let folder = self.new_files_in.as_deref().map(Path::new).ok_or("Only the numbered regions may change.")?;
         let inner = Path::new(name).strip_prefix(folder).unwrap_or(Path::new(name));
         let is_plain = |part| matches!(part, Component::Normal(name) if !name.to_string_lossy().starts_with('.'));
@@ -186,12 +177,14 @@ impl<'a> Offer<'a> {
         if !inner.components().all(is_plain) || path.symlink_metadata().is_ok() {
             return Err(format!("{name} must be a new file inside {}, and not a hidden one.", folder.display()));
         }
-        Ok(path)
+        // A port needs the secrets of the code that it replaces.
+        Ok((path, "", vec![Edit::insert(0, self.vault.restore(code))]))
     }
 
     /// Puts the secrets back, provided that none was dropped or copied.
     fn restored(&self, what: &str, offered: &str, code: &str) -> Result<String, String> {
-        let count = |text: &str, placeholder: &str| text.matches(placeholder).count();
+        let count =
+            |text: &str, placeholder: &str| Vault::placeholders(text).filter(|found| *found == placeholder).count();
         for placeholder in Vault::placeholders(offered).chain(Vault::placeholders(code)) {
             if !(1..=count(offered, placeholder)).contains(&count(code, placeholder)) {
                 return Err(format!("{what} drops or copies {placeholder}, which must stay where it is."));
@@ -202,7 +195,7 @@ impl<'a> Offer<'a> {
 }
 
 /// A file's path, its text, and edits to that.
-type Placed<'a> = Result<(&'a Path, &'a str, Vec<Edit>), String>;
+type Placed<'a> = Result<(PathBuf, &'a str, Vec<Edit>), String>;
 
 fn indentation(code: &str) -> &str {
     let line = code.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();

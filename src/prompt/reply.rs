@@ -2,6 +2,7 @@
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 
+const MAX_BLOCKS: usize = 500;
 const TAGS: [&str; 3] = ["region", "add", "file"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,6 +54,9 @@ impl Reply {
                     attribute.parse().map_err(|_| "A `<region>` needs its number, as in `<region id=\"1\">`.")?,
                 ),
             };
+            if reply.blocks.len() == MAX_BLOCKS {
+                return Err(format!("The reply has more than the limit of {MAX_BLOCKS} blocks."));
+            }
             reply.blocks.push(Block { target, code: unfenced(code) });
             rest = after;
         }

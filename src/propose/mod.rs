@@ -1,8 +1,5 @@
 //! Asks a model for edits, and tells it what the guard found, for three rounds at most.
 
-#[cfg(test)]
-mod fuzz;
-
 use std::path::PathBuf;
 
 use crate::analysis::Analysis;

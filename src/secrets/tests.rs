@@ -67,6 +67,12 @@ fn a_secret_met_in_code_is_masked_in_a_log_that_does_not_name_it() {
     assert_eq!(vault.mask("login as ann/Tr0ub4dor failed"), "login as ann/*** failed");
 }
 
+#[test]
+fn placeholders_do_not_overlap() {
+    assert_eq!(Vault::placeholders("__SECRET__SECRET_1____").count(), 0);
+    assert_eq!(Vault::placeholders("__SECRET_1__SECRET_2__").collect::<Vec<_>>(), ["__SECRET_1__"]);
+}
+
 fn fragments() -> impl Strategy<Value = String> {
     let parts = [
         "password",

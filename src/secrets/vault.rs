@@ -61,10 +61,13 @@ fn is_distinctive(secret: &str) -> bool {
 }
 
 fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, usize)> {
-    occurrences(text, PREFIX).filter_map(|prefix| {
+    let mut done = 0;
+    occurrences(text, PREFIX).filter_map(move |prefix| {
         let digits = text[prefix.end..].bytes().take_while(u8::is_ascii_digit).count();
         let end = prefix.end + digits;
-        text[end..].starts_with("__").then_some(())?;
-        Some((prefix.start..end + 2, text[prefix.end..end].parse().ok()?))
+        let number =
+            text[prefix.end..end].parse().ok().filter(|_| prefix.start >= done && text[end..].starts_with("__"))?;
+        done = end + 2;
+        Some((prefix.start..done, number))
     })
 }

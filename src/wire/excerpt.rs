@@ -54,7 +54,8 @@ impl Transcript {
             let alike = |other: &&Call| {
                 let same_way = (other.outcome.reply, &other.outcome.defect, &other.outcome.failure)
                     == (outcome.reply, &outcome.defect, &outcome.failure);
-                other.tool == call.tool && same_way && (!is_faulty || other.outcome.content == outcome.content)
+                let same_kind = !is_faulty && call.tool.is_some();
+                other.tool == call.tool && same_way && (same_kind || other.outcome.content == outcome.content)
             };
             if chosen.len() < limit && !chosen.iter().any(alike) {
                 chosen.push(call);

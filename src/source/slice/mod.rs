@@ -1,6 +1,7 @@
 //! Cuts out the code that a prompt carries.
 
 mod additions;
+mod callees;
 mod names;
 mod outline;
 #[cfg(test)]
@@ -12,21 +13,21 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use callees::code_of;
 pub use names::undefined_names;
-use outline::{Item, Kind, Outline, bound_names, holds, words};
+use outline::{Item, Kind, Outline, bound_names, holds, is_called, words};
 
 use super::{SourceFile, Span};
 use crate::text::merged;
 
 type Files = BTreeMap<PathBuf, Arc<SourceFile>>;
 
-/// Of a longer function that was not asked for whole, only the statement in question is cut.
-const LONG_FUNCTION_LINES: usize = 120;
+/// Of a longer function that was not asked for whole, only the branch in question is cut.
+const LONG_FUNCTION_LINES: usize = 80;
 /// Of a longer constant or class, only the first line is shown.
 const LONG_CONTEXT_LINES: usize = 12;
 /// How many lines a statement may add around a lambda and still be cut with it.
-const LAMBDA_MARGIN_LINES: usize = 8;
-const CALL_DEPTH: usize = 3;
+const LAMBDA_MARGIN_LINES: usize = 4;
 
 /// Parts of some files, in order of file and line.
 #[derive(Debug, Clone, Default)]
@@ -76,35 +77,10 @@ impl Slice {
         Self { files: paths.into_iter().filter_map(|path| files.get(path)).map(cut_file).collect() }
     }
 
-    /// `spans`, and the functions that they call: in their own file, or in one whose name that file mentions.
-    pub fn with_callees(files: &Files, spans: &[Span]) -> Vec<Span> {
-        let mut outlines = BTreeMap::new();
-        let (mut all, mut done) = (spans.to_vec(), 0);
-        for _ in 0..CALL_DEPTH {
-            for caller in all[std::mem::replace(&mut done, all.len())..].to_vec() {
-                let Some(text) = files.get(&caller.file).map(|source| &source.text) else { continue };
-                let code = text.get(caller.range.clone()).unwrap_or_default();
-                let called: BTreeSet<&str> = words(code).filter(|word| is_called(code, word)).collect();
-                let mentioned: BTreeSet<&str> = words(text).collect();
-                let is_mentioned = |path: &PathBuf| {
-                    path.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| mentioned.contains(stem))
-                };
-                let near = |path: &PathBuf| {
-                    *path == caller.file || (is_mentioned(path) && path.parent() == caller.file.parent())
-                };
-                for (path, source) in files.iter().filter(|(path, _)| near(path)) {
-                    let outline = outlines.entry(path).or_insert_with(|| Outline::of(source.language, &source.text));
-                    let callees =
-                        outline.items.iter().filter(|item| item.kind == Kind::Function && called.contains(&*item.name));
-                    for callee in callees.map(|item| Span { file: path.clone(), range: item.range.clone() }) {
-                        if !all.iter().any(|known| known.file == callee.file && holds(&known.range, &callee.range)) {
-                            all.push(callee);
-                        }
-                    }
-                }
-            }
-        }
-        all
+    /// Whether `cut` would take only a branch of this function for a statement in it.
+    pub fn is_long(files: &Files, function: &Span) -> bool {
+        let code = files.get(&function.file).and_then(|source| source.text.get(function.range.clone()));
+        code.is_some_and(|code| code.lines().count() > LONG_FUNCTION_LINES)
     }
 
     /// Plain text for a person: each piece under its file and line.
@@ -120,10 +96,6 @@ impl Slice {
     }
 }
 
-fn is_called(code: &str, name: &str) -> bool {
-    code.match_indices(name).any(|(at, _)| code[at + name.len()..].starts_with('(') || code[..at].ends_with("::"))
-}
-
 struct Cutter<'a> {
     source: &'a SourceFile,
     outline: Outline,
@@ -136,14 +108,19 @@ impl<'a> Cutter<'a> {
 
     fn grown(&self, range: &Range<usize>) -> Range<usize> {
         let statement = |range: &Range<usize>| self.outline.statement(range).unwrap_or_else(|| range.clone());
-        let Some(function) = self.outline.around(range).find(|item| matches!(item.kind, Kind::Function | Kind::Lambda))
-        else {
-            let is_code = self.outline.items.iter().any(|item| holds(range, &item.range));
-            return if is_code { range.clone() } else { statement(range) };
+        let is_function = |item: &&Item| matches!(item.kind, Kind::Function | Kind::Lambda);
+        let Some(function) = self.outline.around(range).find(is_function) else {
+            let holds_definitions = self.outline.items.iter().any(|item| holds(range, &item.range));
+            return if holds_definitions { range.clone() } else { statement(range) };
         };
         let length = self.line_count(&function.range);
         if length > LONG_FUNCTION_LINES && range.start > function.head.start {
-            return statement(range);
+            let statement = statement(range);
+            let is_short = |part: &Range<usize>| self.line_count(part) <= LONG_FUNCTION_LINES / 2;
+            let starts_line =
+                |part: &Range<usize>| self.source.text[self.lines(part).start..part.start].trim().is_empty();
+            let parts = self.outline.nodes_around(&statement).map(|node| node.byte_range());
+            return parts.take_while(is_short).filter(starts_line).last().unwrap_or(statement);
         }
         let around = Some(statement(&function.range)).filter(|_| function.kind == Kind::Lambda);
         around

@@ -109,13 +109,24 @@ impl Outline {
         self.items.iter().rev().filter(move |item| holds(&item.range, range))
     }
 
+    /// The nodes around a range, innermost first.
+    pub fn nodes_around(&self, range: &Range<usize>) -> impl Iterator<Item = Node<'_>> + use<'_> {
+        std::iter::successors(
+            self.tree.root_node().named_descendant_for_byte_range(range.start, range.end),
+            Node::parent,
+        )
+    }
+
     /// The smallest statement or declaration around a range.
     pub fn statement(&self, range: &Range<usize>) -> Option<Range<usize>> {
-        let node = self.tree.root_node().named_descendant_for_byte_range(range.start, range.end);
         let is_statement =
             |node: &Node| ["_statement", "_declaration", "_definition"].iter().any(|end| node.kind().ends_with(end));
-        std::iter::successors(node, Node::parent).find(is_statement).map(|node| node.byte_range())
+        self.nodes_around(range).find(is_statement).map(|node| node.byte_range())
     }
+}
+
+pub fn is_called(code: &str, name: &str) -> bool {
+    code.match_indices(name).any(|(at, _)| code[at + name.len()..].starts_with('(') || code[..at].ends_with("::"))
 }
 
 pub fn holds(outer: &Range<usize>, inner: &Range<usize>) -> bool {

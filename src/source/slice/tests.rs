@@ -78,11 +78,11 @@ fn a_lambda_is_cut_without_the_rest_of_its_method() {
 }
 
 #[test]
-fn callees_are_followed() {
-    let (files, span) = cut("shop.py", PYTHON, "return load(name)");
-    let spans = Slice::with_callees(&files, &[span]);
-    assert_eq!(&PYTHON[spans[1].range.clone()], "def load(name):\n    return json.loads(name)");
-    assert_eq!(spans.len(), 2);
+fn of_a_long_function_only_the_branch_is_cut() {
+    let branches: String = (0..60).map(|n| format!("    elif name == 't{n}':\n        return {n}00\n")).collect();
+    let file = slice("shop.py", &format!("def call(name):\n    if not name:\n        pass\n{branches}"), "return 700");
+    assert_eq!(shown(&file, true), "    elif name == 't7':\n        return 700\n");
+    assert_eq!(shown(&file, false), "def call(name):\n");
 }
 
 #[test]
