@@ -29,9 +29,11 @@ impl Case {
     /// The first batch holds what the user described. With `must_ask` there is one even if nothing is wrong.
     pub fn batches(&self, must_ask: bool) -> Vec<Batch> {
         let mut faults = self.faults(&self.source);
+        let mut is_pointed_at = false;
         let mut batch = Batch { wire_faults: self.wire_faults(), ..Batch::default() };
         if must_ask || self.has_symptom() || !batch.wire_faults.is_empty() {
             batch.suspects = self.suspects();
+            is_pointed_at = !batch.suspects.is_empty();
             let all = self.source.tools.iter().flat_map(|tool| &tool.functions).collect::<HashSet<_>>();
             if batch.suspects.is_empty() && (faults.is_empty() || bytes(all) <= BATCH_BYTES) {
                 batch.suspects = self.source.tools.iter().map(|tool| tool.name.clone()).collect();
@@ -41,6 +43,10 @@ impl Case {
             .findings
             .extend(faults.extract_if(.., |fault| fault.tools.iter().any(|tool| batch.suspects.contains(tool))));
         let mut batches = Vec::new();
+        // A fault in another tool, which the model may fail on, must not cost the fix that the user came for.
+        if is_pointed_at {
+            batches.push(std::mem::take(&mut batch));
+        }
         let mut size = batch.size(&self.source);
         for fault in faults {
             batch.findings.push(fault);
@@ -73,7 +79,7 @@ impl Case {
             own.peek().is_none() || own.any(|fault| fault.rule == "output-schema")
         };
         let described = tools.iter().filter(is_described);
-        let context: Vec<Span> = described.flat_map(|tool| tool.registration.clone()).collect();
+        let context: Vec<Span> = described.flat_map(|tool| own_registration(now, tool)).collect();
         let slice = Slice::cut(&now.files, &regions, &context);
         let instructions = self.evidence(&[&targets[..], &batch.wire_faults].concat(), &tools).to_fix();
         (!regions.is_empty()).then(|| (Task { instructions, slice, base: base.clone(), ..Task::default() }, targets))
@@ -104,4 +110,15 @@ fn tools_of<'a>(analysis: &'a Analysis, findings: &[Finding], suspects: &[String
         .iter()
         .filter(|tool| suspects.contains(&tool.name) || findings.iter().any(|finding| meets(tool, finding)))
         .collect()
+}
+
+/// The parts of a registration that name this tool and no other. A builder chain or a list may name them all.
+fn own_registration(analysis: &Analysis, tool: &Tool) -> Vec<Span> {
+    let is_own = |span: &&Span| {
+        let code =
+            analysis.files.get(&span.file).and_then(|file| file.text.get(span.range.clone())).unwrap_or_default();
+        let named = analysis.tools.iter().filter(|other| code.split(['"', '\'']).any(|part| part == other.name));
+        named.map(|other| &other.name).eq([&tool.name])
+    };
+    tool.registration.iter().filter(is_own).cloned().collect()
 }

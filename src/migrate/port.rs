@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::contract::Sdk;
 use crate::project::known_releases;
 use crate::propose::Task;
-use crate::source::{Language, Slice, SourceFile, Span, Tool};
+use crate::source::{Language, Slice, SourceFile, Span, Tool, code_of};
 use crate::wire::{Transcript, compare, verify};
 
 const EXAMPLE_CALLS: usize = 20;
@@ -106,8 +106,9 @@ pub fn task(
         let lead = if index == 0 { "\nWhat the original answers:\n" } else { "" };
         let _ = writeln!(instructions, "{lead}- {} gives {}", call.title(), compare::shown(call));
     }
-    let own: Vec<_> = tools.iter().flat_map(|tool| tool.functions.iter().chain(&tool.registration)).cloned().collect();
-    let code = with_data(original, Slice::with_callees(&original.files, &own));
+    let mut code = code_of(&original.files, &Vec::from_iter(tools), &original.tools);
+    code.extend(tools.iter().flat_map(|tool| tool.registration.clone()));
+    let code = with_data(original, code);
     Task {
         instructions,
         slice: Slice::cut(&original.files, &[], &code),

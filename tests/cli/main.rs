@@ -1,12 +1,15 @@
 //! End-to-end tests of the built binary. They need no key and no network.
 #![allow(dead_code)]
 
+mod apply;
+mod ask;
 #[cfg(unix)]
 mod capture;
 mod channel;
 mod check;
 mod contract;
 mod migrate;
+mod fix;
 mod migrate_java;
 mod provider;
 #[cfg(unix)]
