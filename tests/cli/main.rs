@@ -8,14 +8,15 @@ mod capture;
 mod channel;
 mod check;
 mod contract;
-mod migrate;
 mod fix;
+mod migrate;
 mod migrate_java;
 mod provider;
 #[cfg(unix)]
 mod proxy;
 mod rules;
 mod sandbox;
+mod story;
 mod terminal;
 mod transcripts;
 mod trial;

@@ -20,10 +20,15 @@ fn replay(name: &str) {
     let task = &tasks[name];
     let field = |name: &str| task[name].as_str();
     let source_of = |server: &str| servers[server]["source"][0].as_str().unwrap();
-    let (source, folder) = (source_of(field("server").unwrap()), servers[field("server").unwrap()]["folder"].as_str().unwrap());
+    let (source, folder) =
+        (source_of(field("server").unwrap()), servers[field("server").unwrap()]["folder"].as_str().unwrap());
 
     let sandbox = Sandbox::with(&[("faulty.log", &read(&format!("logs/{name}.log")))]);
-    for file in fs::read_dir(Path::new(TASKS).join(folder)).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+    for file in fs::read_dir(Path::new(TASKS).join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+    {
         sandbox.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
     }
     if let (Some(right), Some(wrong)) = (task["fault"][0].as_str(), task["fault"][1].as_str()) {
