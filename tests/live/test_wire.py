@@ -85,7 +85,9 @@ def test_capture_over_http(mcpfix, version, transport, path, revisions):
 
 def test_a_probe_of_spring_ai_finds_its_banner_and_its_fault(mcpfix):
     shutil.copy(SERVERS / "SpringShop.java", mcpfix.folder)
-    classes = java.compile_java(mcpfix.folder, java.class_path(*SpringServer("spring-ai", "2.0.3", "mcp-tool").artifacts))
+    classes = java.compile_java(
+        mcpfix.folder, java.class_path(*SpringServer("spring-ai", "2.0.3", "mcp-tool").artifacts)
+    )
     server = java.java_command(classes, "shop.SpringShop")
     report = mcpfix.json("capture", "-o", "t.jsonl", "--probe", *PATIENCE, "--", *server, status=1)
     assert [call["answer"].split(":")[0] for call in report["calls"]] == ["success", "error", "error"]

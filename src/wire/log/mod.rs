@@ -13,7 +13,7 @@ mod tests;
 
 use serde_json::Value;
 
-pub use reader::{Summary, read};
+pub use reader::read;
 
 use super::Answer;
 use super::frame::Side;
