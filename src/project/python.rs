@@ -1,12 +1,12 @@
 //! What Python packages declare: pyproject.toml, Pipfile, requirements files, setup.py, setup.cfg and script headers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::dependency::{Constraint, Dependency, Pin};
 use super::files::{self, Files};
 use super::spanned::{self, Node};
 
-const MAX_INCLUDE_DEPTH: usize = 4;
+const MAX_INCLUDES: usize = 64;
 const REQUIREMENT_LISTS: [&str; 6] = [
     "project.dependencies.*",
     "project.optional-dependencies.*.*",
@@ -28,7 +28,7 @@ pub fn declared(files: &Files, folder: &Path, names: &[String]) -> Vec<Dependenc
             "pyproject.toml" | "pipfile" => in_toml(&path, &spanned::parse(files, &path, &text)?),
             "setup.py" => in_quotes(&path, &text, 0),
             "setup.cfg" | "environment.yml" => in_config(&path, &text),
-            _ => in_requirements(files, &path, &text, 0),
+            _ => in_requirements(files, &path, &text, &mut vec![path.clone()]),
         })
     };
     manifests(names).into_iter().filter_map(read).flatten().collect()
@@ -97,15 +97,19 @@ fn in_config(path: &Path, text: &str) -> Vec<Dependency> {
     items.collect()
 }
 
-fn in_requirements(files: &Files, path: &Path, text: &str, depth: usize) -> Vec<Dependency> {
+fn in_requirements(files: &Files, path: &Path, text: &str, seen: &mut Vec<PathBuf>) -> Vec<Dependency> {
     let mut found = Vec::new();
     for (at, line) in lines(text) {
         let mut words = line.split_whitespace();
         match (words.next(), words.next()) {
             (Some(flag @ ("-r" | "--requirement" | "-c" | "--constraint")), Some(name)) => {
                 let included = files::joined(&files::parent(path), name);
-                if let Some(text) = files.read(&included).filter(|_| depth < MAX_INCLUDE_DEPTH && included != path) {
-                    let items = in_requirements(files, &included, &text, depth + 1).into_iter();
+                if seen.len() > MAX_INCLUDES || seen.contains(&included) {
+                    continue;
+                }
+                seen.push(included.clone());
+                if let Some(text) = files.read(&included) {
+                    let items = in_requirements(files, &included, &text, seen).into_iter();
                     found.extend(items.map(|item| Dependency { managed: item.managed || flag.contains('c'), ..item }));
                 }
             }

@@ -93,5 +93,7 @@ def call_each(client: Client, count: int) -> list[Seen]:
             response = client.call(name, seconds=SILENCE_SECONDS) if name in listed else None
         except TimeoutError:
             response = None
+            # Silence counts only from a server that still answers.
+            client.call("t0", seconds=4 * SILENCE_SECONDS)
         seen.append(Seen(listed.get(name), response, len(client.stray) > strays))
     return seen

@@ -44,8 +44,17 @@ class JavaServer(Server):
         return {"pom.xml": java.pom(*self.artifacts)}
 
     def observe(self, folder: Path) -> list[list[Seen]]:
-        with Client(self.command(folder), revision="2025-06-18") as client:
-            return [call_each(client, len(self.cases))]
+        command = self.command(folder)
+
+        def run() -> list[list[Seen]]:
+            with Client(command, revision="2025-06-18") as client:
+                return [call_each(client, len(self.cases))]
+
+        try:
+            return run()
+        except TimeoutError:
+            # On a busy machine, a stdio server on the Java SDK now and then stops answering for good.
+            return run()
 
     def methods(self, cases: Sequence[Case], annotation: str) -> str:
         """An option that starts with `@` is a second annotation; any other is an argument of the first."""
