@@ -6,7 +6,7 @@ mod java;
 mod python;
 mod site;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use site::{Plan, Site, Trees};
@@ -46,6 +46,12 @@ fn pass(analysis: &Analysis, projects: &Projects, wanted: &dyn Fn(&Finding) -> b
     let trees = Trees::new(&analysis.files);
     let mut findings = rules::judge(&analysis.observations);
     findings.retain(wanted);
+    // The rewrites of these rules take a whole file at once.
+    let mut files = BTreeSet::new();
+    findings.retain(|finding| {
+        let file = finding.at.as_ref().map(|at| at.file.clone());
+        !matches!(finding.rule, "removed-api" | "unchecked-client-result") || files.insert((finding.rule, file))
+    });
     // Wrapping a handler moves all its lines, so it comes last.
     findings.sort_by_key(|finding| finding.rule == "hidden-error");
     let mut accepted: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
