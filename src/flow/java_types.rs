@@ -216,7 +216,8 @@ impl<'a> Types<'a> {
     fn sdk_result(&self, receiver: &Type, method: &str) -> Option<Type> {
         let is = |class| self.is(receiver, class);
         let result = || Type::of_sdk("spec.McpSchema.CallToolResult");
-        let is_server_builder = receiver.name.contains("McpServer.") && receiver.name.ends_with("Specification");
+        let is_server_builder =
+            ["McpServer.SyncSpec", "McpServer.AsyncSpec"].iter().any(|start| receiver.name.contains(start));
         Some(match method {
             "sync" if is("server.McpServer") => Type::of_sdk("server.McpServer.SyncSpecification"),
             "async" if is("server.McpServer") => Type::of_sdk("server.McpServer.AsyncSpecification"),

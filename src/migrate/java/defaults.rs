@@ -10,6 +10,7 @@ use crate::flow::java_types::{Type, Types};
 use crate::source::syntax::descendants;
 
 const SERVER_BUILDERS: [&str; 2] = ["server.McpServer.SyncSpecification", "server.McpServer.AsyncSpecification"];
+const OLD_SERVER_BUILDERS: [&str; 2] = ["server.McpServer.SyncSpec", "server.McpServer.AsyncSpec"];
 
 /// Whether a migration over `versions` meets the change that came with `version`.
 pub fn crosses(versions: &RangeInclusive<Version>, version: Version) -> bool {
@@ -26,7 +27,8 @@ pub fn keep_inputs_unvalidated(types: &Types) -> Vec<Edit> {
         let dot = call.child_by_field_name("name")?.prev_sibling()?.start_byte();
         let starts_line = file.text[file.line_start(dot)..dot].trim().is_empty();
         let line_break = if starts_line { format!("\n{}", file.indent_at(dot)) } else { String::new() };
-        let is_wanted = is_server_builder(types, &types.of(builder)?) && !file.text.contains("validateToolInputs");
+        let is_wanted = is_any(types, &types.of(builder)?, &[SERVER_BUILDERS, OLD_SERVER_BUILDERS].concat())
+            && !file.text.contains("validateToolInputs");
         is_wanted.then(|| Edit::insert(dot, format!(".validateToolInputs(false){line_break}")))
     };
     builds.filter_map(switch_off).collect()
@@ -39,10 +41,11 @@ pub fn complete_raw_builders(types: &Types) -> Vec<Edit> {
             .is_some_and(|parent| !parent.kind().ends_with("type_identifier") && parent.kind() != "generic_type")
     };
     let names = descendants(types.root).filter(|node| node.kind().ends_with("type_identifier"));
-    let raw = names.filter(|node| is_server_builder(types, &Type::named(types.file.code(*node))) && is_whole(node));
+    let raw =
+        names.filter(|node| is_any(types, &Type::named(types.file.code(*node)), &SERVER_BUILDERS) && is_whole(node));
     raw.map(|node| Edit::insert(node.end_byte(), "<?>")).collect()
 }
 
-fn is_server_builder(types: &Types, found: &Type) -> bool {
-    SERVER_BUILDERS.iter().any(|class| types.is(found, class))
+fn is_any(types: &Types, found: &Type, classes: &[&str]) -> bool {
+    classes.iter().any(|class| types.is(found, class))
 }

@@ -13,13 +13,14 @@ import java.util.Map;
 
 public class Server {
     private static final String OBJECT = "{\"type\": \"object\"}";
+    private static final String WEIGHT = "{\"type\": \"object\", \"properties\": {\"kg\": {}}}";
     private static int calls;
 
     public static void main(String[] args) {
         ObjectMapper mapper = new ObjectMapper();
         mapper.findAndRegisterModules();
         var hints = new ToolAnnotations("Stock", true, false, true, false, false);
-        Tool stock = new Tool("stock", "Stock", "How much of an item is left", OBJECT, OBJECT, hints);
+        Tool stock = new Tool("stock", "Stock", "How much of an item is left", OBJECT, WEIGHT, hints);
         Tool count = Tool.builder().name("count").inputSchema(OBJECT).build();
         McpServer.sync(new StdioServerTransportProvider(mapper, System.in, System.out))
             .objectMapper(mapper)
@@ -29,7 +30,7 @@ public class Server {
                     .addTextContent("2 kg")
                     .structuredContent("{\"kg\": 2}")
                     .build()),
-                new SyncToolSpecification(count, (exchange, arguments) -> count(arguments), null))
+                new SyncToolSpecification(count, (exchange, arguments) -> count(arguments)))
             .build();
     }
 

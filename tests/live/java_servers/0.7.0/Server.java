@@ -13,7 +13,7 @@ public class Server {
     private static final String SCHEMA = """
         {"type": "object", "properties": {"item": {"type": "string"}}, "required": ["item"]}""";
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         ServerMcpTransport transport = new StdioServerTransport(new ObjectMapper());
         McpServer.SyncSpec builder = McpServer.sync(transport)
             .serverInfo("pantry", "1")
@@ -31,6 +31,8 @@ public class Server {
                 request -> new ReadResourceResult(List.of(new TextResourceContents(request.uri(), "text/plain", "rice")))))
             .prompts(new SyncPromptRegistration(new Prompt("cook", "Asks for a recipe", List.of()), Server::cook))
             .build();
+        // In 0.7 no thread of the SDK keeps the process alive.
+        Thread.currentThread().join();
     }
 
     static CallToolResult stock(Map<String, Object> arguments) {
