@@ -9,10 +9,7 @@ from harness.java import DEPENDENCY_PLUGIN, QUICK_START, maven
 from harness.product import ROOT
 
 TABLE = tomllib.loads((ROOT / "src/flow/api/java/signatures.toml").read_text(encoding="utf-8"))
-VERSIONS = (
-    "0.7.0 0.8.0 0.9.0 0.10.0 0.11.0 0.12.0 0.13.0 0.14.0 0.14.1 0.15.0 0.16.0 0.17.0 0.18.0 "
-    "1.0.0 1.1.0 2.0.0 2.1.0 2.2.0"
-).split()
+VERSIONS = [*(f"0.{minor}.0" for minor in range(7, 19)), "0.14.1", "1.0.0", "1.1.0", "2.0.0", "2.1.0", "2.2.0"]
 PACKAGE = "io.modelcontextprotocol."
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>live</groupId><artifactId>live</artifactId><version>1</version>
