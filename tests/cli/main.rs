@@ -8,6 +8,7 @@ mod capture;
 mod channel;
 mod check;
 mod contract;
+mod docs;
 mod fix;
 mod migrate;
 mod migrate_java;
