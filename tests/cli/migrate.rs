@@ -153,6 +153,28 @@ fn a_file_as_windows_saves_it_gets_the_same_migration() {
 }
 
 #[test]
+fn a_comment_on_every_line_survives() {
+    for (server, target) in [(TYPED, "mcp@2"), (ROUTER, "mcp@2"), (TYPED, "lowlevel")] {
+        let commented: String =
+            server.lines().enumerate().map(|(number, line)| format!("{line}  # <{number}>\n")).collect();
+        let result = migrated(&[("server.py", &commented)], target).read("server.py");
+        let lost: Vec<_> =
+            (0..server.lines().count()).filter(|number| !result.contains(&format!("# <{number}>"))).collect();
+        assert!(lost.is_empty(), "{target} lost {lost:?}:\n{result}");
+    }
+}
+
+#[test]
+fn a_file_that_is_nested_too_deeply_is_listed_and_the_rest_is_migrated() {
+    let deep = format!("import mcp\nx = {}{}\n", "[".repeat(20_000), "]".repeat(20_000));
+    let sandbox = Sandbox::with(&[("server.py", TYPED), ("deep.py", &deep)]);
+    let run = migrate(&sandbox, "mcp@2");
+    assert_eq!(run.code, 1, "{}", run.stderr);
+    assert_has(&run.stderr, &["limit of 500"]);
+    assert_has(&sandbox.read("server.py"), &["MCPServer"]);
+}
+
+#[test]
 fn the_way_down_and_back_restores_the_code() {
     let sandbox = migrated(&[("server.py", TYPED)], "lowlevel");
     assert_has(

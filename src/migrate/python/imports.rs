@@ -180,7 +180,17 @@ impl<'m, 'a> Imports<'m, 'a> {
             return Some(if is_first_of_emptied || shares_line {
                 Edit::replace(statement.range(), "pass")
             } else {
-                Edit::replace(statement.lines(), "")
+                let rest = &self.module.file.text[statement.end()..statement.lines().end];
+                // A comment behind it stays, unless it only speaks to a linter.
+                let has_comment = rest.contains('#') && !rest.contains("noqa") && !rest.contains("type:");
+                Edit::replace(
+                    if has_comment {
+                        statement.start()..statement.lines().end - rest.trim_start().len()
+                    } else {
+                        statement.lines()
+                    },
+                    "",
+                )
             });
         }
         let (margin, is_tall) = (statement.indentation(), statement.text().contains('\n'));

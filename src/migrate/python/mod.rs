@@ -69,7 +69,7 @@ pub fn to_low_level(
     listed: &[Value],
 ) -> Result<Migration> {
     migrate(files, |sources, migration| {
-        let (module, construction) = match sources.constructions(Layer::HighLevel)[..] {
+        let (module, construction) = match sources.servers(Layer::HighLevel)[..] {
             [only] => only,
             [] => return Err(no_server("FastMCP or MCPServer")),
             [(first, _), (second, _), ..] => {

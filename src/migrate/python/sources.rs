@@ -12,6 +12,8 @@ use crate::contract::Layer;
 use crate::migrate::{Leftover, Migration};
 use crate::source::SourceFile;
 
+const MAX_NESTING: u32 = 500;
+
 /// A node, and the file that it is in.
 pub type Found<'s, 'a> = (&'s Module<'a>, Code<'a>);
 
@@ -26,7 +28,16 @@ pub struct Sources<'a> {
 impl<'a> Sources<'a> {
     /// A file that does not parse is left out, and listed if it has to do with the SDK.
     pub fn new(files: &[&'a SourceFile], trees: &'a [Tree], migration: &mut Migration) -> Self {
-        let mut modules: Vec<_> = files.iter().zip(trees).map(|(file, tree)| Module::new(file, tree)).collect();
+        let (deep, others): (Vec<_>, Vec<_>) = files.iter().zip(trees).partition(|(_, tree)| is_too_deep(tree));
+        for (file, _) in deep.into_iter().filter(|(file, _)| file.text.contains("mcp")) {
+            let reason = format!("the file's syntax is nested deeper than the limit of {MAX_NESTING}");
+            migration.leftovers.push(Leftover::new(
+                file.location(0..0),
+                reason,
+                "move the nested code to a file of its own",
+            ));
+        }
+        let mut modules: Vec<_> = others.into_iter().map(|(file, tree)| Module::new(file, tree)).collect();
         modules.retain(|module| {
             let error = module.syntax_error();
             if let Some(error) = error.filter(|_| module.imports_from("mcp")) {
@@ -138,6 +149,13 @@ impl<'a> Sources<'a> {
         self.all("call").filter(|(module, call)| self.constructed(module, *call) == Some(layer)).collect()
     }
 
+    /// The same, without the calls of `super().__init__` in subclasses.
+    pub fn servers(&self, layer: Layer) -> Vec<Found<'_, 'a>> {
+        let mut constructions = self.constructions(layer);
+        constructions.retain(|(_, call)| call.callee_name() != "__init__");
+        constructions
+    }
+
     /// The class or function that `reference` names: the nearest in its own file, else the only one elsewhere.
     pub fn definition<'s>(
         &'s self,
@@ -219,6 +237,17 @@ impl<'a> Sources<'a> {
     pub fn editors(&self) -> Editors<'_, 'a> {
         Editors(self.modules.iter().map(Editor::new).collect())
     }
+}
+
+fn is_too_deep(tree: &Tree) -> bool {
+    let mut pending = vec![(tree.root_node(), 0)];
+    while let Some((node, depth)) = pending.pop() {
+        if depth > MAX_NESTING {
+            return true;
+        }
+        pending.extend(node.named_children(&mut node.walk()).map(|child| (child, depth + 1)));
+    }
+    false
 }
 
 /// An editor for each file.

@@ -28,7 +28,7 @@ impl<'s, 'a> Server<'s, 'a> {
         handlers: [Handler<'s, 'a>; 2],
         version: Version,
     ) -> Result<Self, Obstacle<'s, 'a>> {
-        let (low, high) = (sources.constructions(Layer::LowLevel), sources.constructions(Layer::HighLevel));
+        let (low, high) = (sources.servers(Layer::LowLevel), sources.servers(Layer::HighLevel));
         let ((&[(module, construction)], []) | ([], &[(module, construction)])) = (low.as_slice(), high.as_slice())
         else {
             return Err((

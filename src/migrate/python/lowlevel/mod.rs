@@ -43,6 +43,13 @@ pub fn rewrite<'s, 'a>(
     let tools = natives(sources, &sites, request, &mut editors)?;
     let variable = construction.parent().and_then(|assignment| assignment.field("left"));
     let (Some(variable), Some(last)) = (variable, tools.last()) else {
+        if variable.is_none() {
+            editors.of(module).leave(
+                construction,
+                "the server is not kept in a variable",
+                "assign it to one, and migrate again",
+            );
+        }
         editors.finish(migration);
         return Ok(());
     };

@@ -1,5 +1,7 @@
 //! `mcpfix migrate`
 
+mod porting;
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -17,7 +19,7 @@ use crate::migrate::{Goal, Leftover, Migration, java, leftovers, port, python};
 use crate::patch::{Guard, Mode, Patch, Verdict};
 use crate::project::Projects;
 use crate::report::{self, Json};
-use crate::source::{Language, SourceFile};
+use crate::source::SourceFile;
 use crate::wire::verify::Expect;
 use crate::wire::{self, Transcript};
 use crate::{rules, term};
@@ -183,68 +185,6 @@ impl Migrate {
         }
         let next_step = "nothing was changed; name the server's whole folder, and report this if it stays";
         Err(Error::new(format!("the guard refused the built-in migration:\n  {problems}"), next_step))
-    }
-
-    fn port(
-        &self,
-        to: Language,
-        scope: &mut Scope,
-        before: &Analysis,
-        transcripts: &[Transcript],
-    ) -> Result<Option<Work>> {
-        let from = self.to.source_language();
-        if let Some(name) = self.tools.iter().find(|name| before.tools.iter().all(|tool| tool.name != **name)) {
-            return Err(Error::new(format!("there is no tool `{name}`"), "`mcpfix tools PATH` shows the names"));
-        }
-        let mut tools = before.tools.clone();
-        tools.retain(|tool| {
-            Language::of(&tool.at.file) == Some(from) && (self.tools.is_empty() || self.tools.contains(&tool.name))
-        });
-        if tools.is_empty() {
-            return Err(Error::new(
-                format!("there is no {from:?} tool here to port"),
-                "`mcpfix tools PATH` shows what is found",
-            ));
-        }
-        let beside = if self.paths[0].is_dir() { self.paths[0].clone() } else { self.paths[0].with_file_name("") };
-        let folder = self.into.clone().unwrap_or_else(|| beside.join(format!("{to:?}-port").to_lowercase()));
-        let folder = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::new(format!("{} is not empty", folder.display()), "name a new folder with --into"));
-        }
-        let schemas = expected_schemas(before, transcripts);
-        let unchecked = tools.iter().filter(|tool| !schemas.contains_key(&tool.name));
-        let notes = unchecked.map(|tool| {
-            format!(
-                "the source does not show the input schema of `{}`; give a transcript with -t to have it checked",
-                tool.name
-            )
-        });
-        let leftovers = tools.iter().map(|tool| {
-            Leftover::new(tool.at.clone(), format!("`{}` was not ported", tool.name), "only a model can write a port")
-        });
-        let mut work = Work { leftovers: leftovers.collect(), notes: notes.collect(), ..Work::default() };
-        let task = port::task(before, &tools, &schemas, transcripts, to, &folder);
-        // The new files, by themselves, must have exactly the chosen tools.
-        let (ported, chosen) =
-            (Scope { paths: vec![folder.clone()], sdks: Vec::new() }, Analysis { tools, ..Analysis::default() });
-        let same_schemas = |after: &Analysis, _: &Changes| port::changed_schemas(&schemas, after, true);
-        let guard = Guard {
-            scope: &ported,
-            before: &chosen,
-            mode: Mode::Migrate { same_inputs: false },
-            extra: Some(&same_schemas),
-        };
-        match self.proposing.propose(&task, &guard, self.format)? {
-            Proposal::PromptShown => return Ok(None),
-            Proposal::NoModel => {}
-            Proposal::Answered(answer) => {
-                work.leftovers.retain(|_| answer.changes.is_none());
-                work.take(answer);
-            }
-        }
-        scope.paths.push(folder);
-        Ok(Some(work))
     }
 
     fn conclude(&self, work: Work, scope: &Scope, before: &Analysis, transcripts: &[Transcript]) -> Result<Status> {

@@ -1,0 +1,76 @@
+//! `mcpfix migrate --to java` and `--to python`
+
+use super::{Migrate, Work, expected_schemas};
+use crate::analysis::{Analysis, Scope};
+use crate::cli::proposing::Proposal;
+use crate::edit::Changes;
+use crate::error::{Error, Result};
+use crate::migrate::{Leftover, port};
+use crate::patch::{Guard, Mode};
+use crate::source::Language;
+use crate::wire::Transcript;
+
+impl Migrate {
+    /// Adds the port's folder to `scope`. `None` once `--show-prompt` has printed its prompt.
+    pub(super) fn port(
+        &self,
+        to: Language,
+        scope: &mut Scope,
+        before: &Analysis,
+        transcripts: &[Transcript],
+    ) -> Result<Option<Work>> {
+        let from = self.to.source_language();
+        if let Some(name) = self.tools.iter().find(|name| before.tools.iter().all(|tool| tool.name != **name)) {
+            return Err(Error::new(format!("there is no tool `{name}`"), "`mcpfix tools PATH` shows the names"));
+        }
+        let mut tools = before.tools.clone();
+        tools.retain(|tool| {
+            Language::of(&tool.at.file) == Some(from) && (self.tools.is_empty() || self.tools.contains(&tool.name))
+        });
+        if tools.is_empty() {
+            return Err(Error::new(
+                format!("there is no {from:?} tool here to port"),
+                "`mcpfix tools PATH` shows what is found",
+            ));
+        }
+        let beside = if self.paths[0].is_dir() { self.paths[0].clone() } else { self.paths[0].with_file_name("") };
+        let folder = self.into.clone().unwrap_or_else(|| beside.join(format!("{to:?}-port").to_lowercase()));
+        let folder = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::new(format!("{} is not empty", folder.display()), "name a new folder with --into"));
+        }
+        let schemas = expected_schemas(before, transcripts);
+        let unchecked = tools.iter().filter(|tool| !schemas.contains_key(&tool.name));
+        let notes = unchecked.map(|tool| {
+            format!(
+                "the source does not show the input schema of `{}`; give a transcript with -t to have it checked",
+                tool.name
+            )
+        });
+        let leftovers = tools.iter().map(|tool| {
+            Leftover::new(tool.at.clone(), format!("`{}` was not ported", tool.name), "only a model can write a port")
+        });
+        let mut work = Work { leftovers: leftovers.collect(), notes: notes.collect(), ..Work::default() };
+        let task = port::task(before, &tools, &schemas, transcripts, to, &folder);
+        // The new files, by themselves, must have exactly the chosen tools.
+        let (ported, chosen) =
+            (Scope { paths: vec![folder.clone()], sdks: Vec::new() }, Analysis { tools, ..Analysis::default() });
+        let same_schemas = |after: &Analysis, _: &Changes| port::changed_schemas(&schemas, after, true);
+        let guard = Guard {
+            scope: &ported,
+            before: &chosen,
+            mode: Mode::Migrate { same_inputs: false },
+            extra: Some(&same_schemas),
+        };
+        match self.proposing.propose(&task, &guard, self.format)? {
+            Proposal::PromptShown => return Ok(None),
+            Proposal::NoModel => {}
+            Proposal::Answered(answer) => {
+                work.leftovers.retain(|_| answer.changes.is_none());
+                work.take(answer);
+            }
+        }
+        scope.paths.push(folder);
+        Ok(Some(work))
+    }
+}
