@@ -44,7 +44,7 @@ class Published:
         subprocess.run(["git", "init", "--quiet", "--initial-branch=main", home], check=True)
         variables = {"HOME": str(home), "XDG_DATA_HOME": str(home), "PYTHONPATH": str(source), "ALLOWED_DIR": str(home)}
         # With Node.js on the path, readabilipy would download its JavaScript half.
-        variables |= {"PATH": str(only_git(home.with_name("programs"))), "NO_PROXY": "127.0.0.1"}
+        variables |= {"PATH": str(only_git(home.with_name("programs"))), "NO_PROXY": "127.0.0.1", "PYTHONHASHSEED": "0"}
         filled = [(name, with_page(given, page)) for name, given in self.requests]
         return exchange([environment(sdk, *self.needs).python, "-c", self.start], filled, home, variables)
 
@@ -62,13 +62,18 @@ def with_page(value: Any, page: str) -> Any:
     return value.replace("PAGE", page) if isinstance(value, str) else value
 
 
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
 @contextmanager
 def page_server(folder: Path) -> Iterator[str]:
     """The address of a small site on loopback."""
     folder.mkdir()
     (folder / "index.html").write_text("<html><body><h1>Title</h1><p>Some text.</p></body></html>")
     (folder / "robots.txt").write_text("User-agent: *\nDisallow: /private\n")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=str(folder))) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -184,7 +189,8 @@ FURTHER = [
     Published(
         "mcp-csv-database==0.1.7",
         "high",
-        main_of("mcp_csv_database.server"),
+        # Its answers hold a random id.
+        "import uuid; uuid.uuid4 = lambda: uuid.UUID(int=0); " + main_of("mcp_csv_database.server"),
         [("list_loaded_tables", {}), ("load_csv_folder", {"folder_path": "."}), ("execute_sql_query", {})],
         ["pandas"],
     ),

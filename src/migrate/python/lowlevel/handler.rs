@@ -47,7 +47,8 @@ impl<'s, 'a> Native<'s, 'a> {
         let is_checkable = classes.all(|(module, class)| {
             let bases = class.arguments();
             let is_typed_dict = bases.iter().any(|base| module.resolve(*base).as_deref() == Some("typing.TypedDict"));
-            !is_typed_dict && !(bases.is_empty() && class.decorators().is_empty())
+            let is_plain = bases.is_empty() && class.decorators().is_empty();
+            !is_typed_dict && !is_plain
         });
         let output_schema = deriver.output(function, output).or(listed_output.cloned());
         if output != Output::Absent && output_schema.is_none() && !is_checkable {
