@@ -37,6 +37,8 @@ HABIT_CALLS = [
     ("query", {"sql": "SELECT * FROM missing"}),
     ("refuse", {}),
     ("about", {}),
+    ("table", {}),
+    ("blocks", {}),
     ("resources/read", {"uri": "rows://2"}),
     ("prompts/get", {"name": "review", "arguments": {"code": "x"}}),
     ("prompts/get", {"name": "review", "arguments": {"code": ""}}),
@@ -90,6 +92,9 @@ def test_what_version_1_did_for_free_is_kept(mcpfix, tmp_path, name, requests):
     after = answers(NEW, tmp_path, requests)
     for tool in before[0]:
         tool["inputSchema"]["type"] = "object"
+    # Each version has its own definition of `TextContent`.
+    for tool in before[0] + after[0]:
+        tool.get("outputSchema", {}).pop("$defs", None)
     assert meaning(after) == meaning(before)
     with Client([environment(NEW).python, "server.py"], cwd=tmp_path, revision="2026-07-28") as client:
         assert client.request("server/discover", {})["result"]["instructions"] == "These are instructions."
@@ -126,9 +131,9 @@ def test_one_tool_moves_down_and_the_rest_stays(mcpfix, tmp_path):
     server = sample("habits.py", tmp_path)
     before = answers(OLD, tmp_path, HABIT_CALLS)
     migrate(mcpfix, "lowlevel", "--tool", "refuse", "--sdk", "mcp@1.30.0")
-    assert server.read_text().count("@mcp.tool()") == 2
+    assert server.read_text().count("@mcp.tool()") == 4
     tools, *responses = answers(OLD, tmp_path, HABIT_CALLS)
-    assert tools == [before[0][1], before[0][0], before[0][2]]
+    assert tools == [before[0][1], before[0][0], *before[0][2:]]
     assert responses == before[1:]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import sys
+from typing import Any, Dict  # noqa: UP035
 
 from mcp import McpError, types
 from mcp.server.fastmcp import Context, FastMCP
@@ -29,6 +30,16 @@ async def about(ctx: Context[ServerSession, None]) -> str:
     tools = await ctx.fastmcp.list_tools()
     dumped = [tool.model_dump() for tool in tools]
     return f"{ctx.client_id} {tools[0].inputSchema['required']} {'inputSchema' in dumped[0]} {request_known()}"
+
+
+@mcp.tool()
+async def table() -> Dict[str, Any]:  # noqa: UP006
+    return {"rows": 1}
+
+
+@mcp.tool()
+async def blocks() -> list[types.TextContent]:
+    return [types.TextContent(type="text", text="one")]
 
 
 def request_known():
