@@ -63,7 +63,7 @@ def is_right(call: dict[str, Any], response: Frame | None) -> bool:
         return False
     text = "\n".join(block.get("text", "") for block in result["content"])
     flagged = result.get("isError", False)
-    return bool(text.strip()) and flagged == ("fails" in call) and call.get("fails", call.get("says")) in text
+    return bool(text.strip()) and flagged == ("fails" in call) and call["fails" if "fails" in call else "says"] in text
 
 
 @dataclass(frozen=True)
