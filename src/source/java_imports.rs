@@ -18,7 +18,6 @@ pub struct JavaImports<'a> {
 
 pub struct Import<'a> {
     /// Without the `.*` of a wildcard.
-    pub path: Node<'a>,
     pub name: &'a str,
     /// Its whole line, or the declaration alone where the line holds more.
     pub extent: Range<usize>,
@@ -130,7 +129,7 @@ impl<'a> Import<'a> {
         let is_alone = file.text[line.clone()].trim() == file.code(node);
         let is_static = node.child(1).is_some_and(|word| word.kind() == "static");
         let extent = if is_alone { line } else { node.byte_range() };
-        Some(Self { path, name: file.code(path), extent, wildcard: parts.len() > 1, is_static })
+        Some(Self { name: file.code(path), extent, wildcard: parts.len() > 1, is_static })
     }
 }
 

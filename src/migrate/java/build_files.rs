@@ -17,7 +17,7 @@ use crate::migrate::{Leftover, Migration};
 use crate::project::Pin;
 use crate::text::{self, LineIndex};
 
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 const NAMES: [&str; 4] = ["pom.xml", "build.gradle", "build.gradle.kts", "gradle/libs.versions.toml"];
 /// Libraries beside which Jackson 3 may meet annotations that are too old for it.
 const JACKSON_2_USERS: [&str; 2] = ["com.fasterxml.jackson", "org.springframework.boot"];
