@@ -33,6 +33,11 @@ mod trial;
 mod waiver;
 mod wire;
 
+// The parser makes millions of small allocations, and this allocator also serves its C code.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -70,13 +70,14 @@ pub fn examine(package: &Package, sources: &Sources, projects: &Projects) -> Rep
             .iter()
             .any(|mark| file.text.contains(mark));
         let is_named = package.files.len() == 1;
-        let tree = (is_entry || uses_sdk || is_named).then(|| file.parse())?;
+        let is_needed_whole = is_entry || is_named || file.text.contains("  from mcp");
+        let (tree, module) = (is_needed_whole || uses_sdk).then(|| lower::lower(file, !is_needed_whole))?;
         let mut facts = client::unchecked_reads(file, &tree);
         facts.extend(match language {
             Language::Python => api::python::removed(file, &tree, projects),
             Language::Java => api::java::removed(file, &tree, projects),
         });
-        Some((file.clone(), lower::lower(file, &tree), is_entry, facts))
+        Some((file.clone(), module, is_entry, facts))
     };
     let (mut units, mut entries, mut facts) =
         (units::Units::new(sources, package.root.clone()), Vec::new(), Vec::new());

@@ -89,7 +89,7 @@ impl<'a> Units<'a> {
         }
         self.by_path.insert(path.to_owned(), None);
         let file = self.read(path)?;
-        let module = lower::lower(&file, &file.parse());
+        let module = lower::lower(&file, true).1;
         Some(self.add(file, module))
     }
 

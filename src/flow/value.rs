@@ -7,6 +7,9 @@ use std::sync::Arc;
 use super::text::Text;
 use crate::source::ir::{Expr, Extent, Function, Name};
 
+/// Values share their parts, so a search of one must be cut short.
+const MAX_SEARCHED: usize = 1000;
+
 pub type UnitId = usize;
 pub type ScopeId = usize;
 pub type ClassId = usize;
@@ -301,8 +304,37 @@ impl Val {
     }
 
     pub fn holds(&self, depth: usize, wanted: &impl Fn(&Shape) -> bool) -> bool {
-        self.shapes()
-            .any(|shape| wanted(shape) || (depth > 0 && shape.parts().any(|part| part.holds(depth - 1, wanted))))
+        self.search(depth, wanted, &mut { MAX_SEARCHED })
+    }
+
+    fn search(&self, depth: usize, wanted: &impl Fn(&Shape) -> bool, budget: &mut usize) -> bool {
+        self.shapes().take(*budget).any(|shape| {
+            *budget = budget.saturating_sub(1);
+            wanted(shape)
+                || (depth > 0 && *budget > 0 && shape.parts().any(|part| part.search(depth - 1, wanted, budget)))
+        })
+    }
+
+    /// The value where a test has shown it not to be empty, or has at least dealt with that case.
+    pub fn checked(&self) -> Val {
+        self.reshaped(|shape| match shape {
+            Shape::List(list) if list.length == Length::MayBeEmpty => {
+                Shape::List(List { length: Length::Unsure, ..(**list).clone() }.into())
+            }
+            other => other.clone(),
+        })
+    }
+}
+
+impl Alt {
+    /// Whether a catch made this empty value in place of the data: a helper's catch-all, or any catch for a list.
+    pub fn stands_for_failure(&self) -> bool {
+        let Some(origin) = self.origin.as_ref().filter(|_| self.shape.truth() == Some(false)) else { return false };
+        match (origin.context.catch, origin.made_by, &self.shape) {
+            (None, ..) | (_, _, Shape::Bool(_)) => false,
+            (Some(catching), Maker::Return, _) => catching == Catching::Everything,
+            (_, _, shape) => matches!(shape, Shape::List(_)),
+        }
     }
 }
 

@@ -50,7 +50,7 @@ impl Rule for WrongShape {
         let Some(Defect::Shape(how)) = &outcome.defect else { return None };
         let help = match (&outcome.failure, outcome.reply) {
             // Reporting the failure rightly mends the shape too, so that finding stands for both.
-            (Some(_), Reply::Success) => return None,
+            (Some(failure), Reply::Success) if failure.confidence == Confidence::Sure => return None,
             (Some(_), _) => to_fail(seen),
             (None, _) => to_answer(seen),
         };

@@ -1,7 +1,7 @@
 //! The one small tree that Python and Java are both lowered to.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, LazyLock};
 
 pub type Name = Arc<str>;
 pub type Block = Vec<Statement>;
@@ -167,15 +167,48 @@ pub struct Function {
     pub returns: Option<Expr>,
     /// Decorators or annotations, outermost first.
     pub decorators: Vec<Expr>,
-    pub body: Block,
+    pub body: LazyBody,
     pub is_async: bool,
-    pub is_generator: bool,
-    /// How many statements it holds, nested ones included.
-    pub size: u32,
     /// The whole definition, decorators included.
     pub at: Extent,
     pub name_at: Extent,
     pub parameters_at: Extent,
+}
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub statements: Block,
+    pub is_generator: bool,
+    /// How many statements it holds, nested ones included.
+    pub size: u32,
+}
+
+/// A body that may be parsed only when it is first run.
+#[derive(Debug)]
+pub struct LazyBody(LazyLock<Body, Box<dyn FnOnce() -> Body + Send>>);
+
+impl LazyBody {
+    pub fn new(make: impl FnOnce() -> Body + Send + 'static) -> Self {
+        Self(LazyLock::new(Box::new(make)))
+    }
+
+    pub fn of(statements: Block, size: u32) -> Self {
+        Self::new(move || Body { statements, is_generator: false, size })
+    }
+}
+
+impl Default for LazyBody {
+    fn default() -> Self {
+        Self::new(Body::default)
+    }
+}
+
+impl Deref for LazyBody {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.0
+    }
 }
 
 #[derive(Debug)]

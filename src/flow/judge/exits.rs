@@ -1,5 +1,6 @@
 //! The outcome of each way in which a handler can end.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::failure::{context_of, failure, failure_of, message};
@@ -8,7 +9,7 @@ use super::lower::Lowering;
 use crate::contract::{self, Exit, Handler, Layer, Thrown, Value};
 use crate::flow::machine::{Machine, Summary, awaited};
 use crate::flow::value::{Alt, Catching, Maker, Origin, Shape, Site, Throw, Val};
-use crate::outcome::{Confidence, Content, Fact, Failure, HOLE, Outcome, Reply, wording};
+use crate::outcome::{Confidence, Content, Defect, Fact, Failure, HOLE, Outcome, Reply, wording};
 
 const MAX_PIECES: usize = 64;
 
@@ -36,6 +37,8 @@ pub struct Judge<'a> {
     pub handler: &'a Handler,
     pub function: Site,
     pub takes_input: bool,
+    /// How many possibilities inside its values have been looked at.
+    pub visits: Cell<usize>,
 }
 
 impl Judge<'_> {
@@ -120,7 +123,7 @@ impl Judge<'_> {
             seen.push(swallowed(origin, &value, if is_own { Confidence::Sure } else { Confidence::Guess }));
         }
         if outcome.failure.is_none() {
-            let inner = inner::possibilities(self.machine, &alt.shape, origin.branch);
+            let inner = inner::possibilities(self.machine, &alt.shape, origin.branch, &self.visits);
             seen.extend(inner.iter().filter_map(|one| self.with_inner(alt, one, &outcome)));
         }
         let is_dropped = outcome.failure.is_some() && dropped.is_some();
@@ -131,6 +134,13 @@ impl Judge<'_> {
             self.handler.layer == Layer::JsonRpc && outcome.defect.is_some() && outcome.failure.is_none();
         let set = content.filter(|_| is_misshapen).and_then(|content| content.alts().first()?.origin.clone());
         others.push(origin.site);
+        // A form that a helper gives to all its values is that helper's fault, whoever passes them on.
+        let is_of_form =
+            outcome.failure.is_none() && (outcome.defect.is_some() || outcome.content == Content::SometimesEmpty);
+        let returns =
+            chain(origin).take_while(|own| is_of_form && own.made_by == Maker::Return && own.context.catch.is_none());
+        let is_schema = matches!(outcome.defect, Some(Defect::Schema(_)));
+        let origin = returns.last().filter(|_| !is_schema).unwrap_or(origin);
         let origin = set.filter(|set| set.function == origin.function).unwrap_or(origin.clone());
         seen.push(Seen { parts, others, made: value, ..Seen::new(origin, Fact::Outcome(outcome), confidence) });
     }
@@ -141,8 +151,9 @@ impl Judge<'_> {
         let is_fixed = alt.shape.truth() == Some(false)
             || message(value).is_some_and(|text| !text.contains(HOLE))
             || outcome.content.is_vacant();
-        let is_answer =
-            origin.made_by == Maker::Return && outcome.failure.is_none() && outcome.content != Content::SometimesEmpty;
+        let is_answer = (origin.made_by == Maker::Return || alt.stands_for_failure())
+            && outcome.failure.is_none()
+            && outcome.content != Content::SometimesEmpty;
         let is_verdict = message(value).is_some_and(|text| wording::reports_a_state(&text));
         origin.context.catch.filter(|_| is_fixed && is_answer && !is_verdict)
     }
@@ -151,10 +162,7 @@ impl Judge<'_> {
     fn with_inner(&self, outer: &Alt, inner: &Inner, usual: &Outcome) -> Option<Seen> {
         let origin = inner.alt.origin.as_ref()?;
         let own = inner.failure.clone();
-        let is_dropped = origin.context.catch == Some(Catching::Everything)
-            && origin.made_by == Maker::Return
-            && inner.alt.shape.truth() == Some(false)
-            && inner.within == 0;
+        let is_dropped = inner.alt.stands_for_failure() && inner.within == 0;
         if own.is_none() && !inner.is_telling && !is_dropped {
             return None;
         }

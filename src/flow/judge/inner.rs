@@ -1,5 +1,7 @@
 //! The places inside a value where paths differ.
 
+use std::cell::Cell;
+
 use super::failure::failure_of;
 use crate::flow::machine::Machine;
 use crate::flow::value::{Alt, Length, RecordKind, Shape, Val};
@@ -26,11 +28,11 @@ struct Search<'a, 'm> {
     machine: &'m Machine<'m>,
     branches: Vec<u32>,
     found: Vec<Inner<'a>>,
-    visits: usize,
+    visits: &'m Cell<usize>,
 }
 
-pub fn possibilities<'a>(machine: &Machine, shape: &'a Shape, branch: u32) -> Vec<Inner<'a>> {
-    let mut search = Search { machine, branches: vec![branch], found: Vec::new(), visits: 0 };
+pub fn possibilities<'a>(machine: &Machine, shape: &'a Shape, branch: u32, visits: &Cell<usize>) -> Vec<Inner<'a>> {
+    let mut search = Search { machine, branches: vec![branch], found: Vec::new(), visits };
     search.inside(shape, 0, 0);
     search.found
 }
@@ -54,10 +56,10 @@ impl<'a> Search<'a, '_> {
 
     fn part(&mut self, part: &'a Val, depth: usize, within: usize, is_telling: bool) {
         for alt in part.alts() {
-            self.visits += 1;
+            self.visits.set(self.visits.get() + 1);
             let origin = alt.origin.as_ref().filter(|_| matches!(part, Val::Many(_)));
             match origin {
-                _ if self.visits > MAX_VISITS => return,
+                _ if self.visits.get() > MAX_VISITS => return,
                 None => self.inside(&alt.shape, depth + 1, within),
                 Some(origin) => {
                     self.branches.push(origin.branch);

@@ -37,6 +37,10 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn value(&mut self, value: &Val) -> Value {
+        self.nodes += value.alts().len() / 4;
+        if self.nodes > MAX_NODES {
+            return Value::Unknown;
+        }
         match self.choice(value) {
             Some(alt) => self.shape(&alt.shape),
             None if !value.alts().is_empty() && value.shapes().all(|shape| matches!(shape, Shape::Text(_))) => {

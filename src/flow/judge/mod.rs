@@ -151,7 +151,8 @@ impl Examiner<'_, '_> {
         let function = machine.function_site(inner);
         let last = inner.function.parameters.last().filter(|last| &*last.name != "self");
         let takes_input = last.is_some_and(|last| machine.units.text(function).matches(&*last.name).nth(1).is_some());
-        let mut seen = Judge { machine, handler: &run.handler, function, takes_input }.exits(summary);
+        let mut seen =
+            Judge { machine, handler: &run.handler, function, takes_input, visits: Default::default() }.exits(summary);
         for dropped in machine.graph.dropped.iter().filter(|dropped| dropped.function == function) {
             let origin =
                 Rc::new(Origin { site: dropped.statement, function, ..machine.origin(Maker::FallingOff, None) });

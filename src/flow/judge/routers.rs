@@ -78,7 +78,7 @@ impl Examiner<'_, '_> {
             .collect();
         if found.is_empty() {
             routed_names(
-                &run.closure.unwrapped().function.body,
+                &run.closure.unwrapped().function.body.statements,
                 self.machine.function_site(run.closure.unwrapped()),
                 &mut found,
             );

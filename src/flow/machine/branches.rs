@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::{Machine, Variables};
 use crate::flow::judge::is_failing;
 use crate::flow::text::{Part, Text};
-use crate::flow::value::{Alt, Catching, Guard, Length, List, Maker, Record, Shape, Site, UNKNOWN, Val};
+use crate::flow::value::{Alt, Guard, Length, List, Maker, Record, Shape, Site, UNKNOWN, Val};
 use crate::source::ir::{Block, Expr, Kind, Name};
 
 /// A test is tried once per possibility, for this many of its variables.
 const MAX_NARROWED: usize = 3;
 const MAX_SCREENING_DEPTH: usize = 4;
+const MAX_SCREENED: usize = 1024;
 
 /// One way out of a test. `variables` is `None` where no value goes that way.
 struct Side {
@@ -29,7 +30,7 @@ impl Machine<'_> {
             let (off_then, off_rest) = self.leaves_stdio(test, block);
             let passed = (self.frame.context, self.frame.when);
             if let Some(variables) = then.variables {
-                *self.variables() = variables;
+                self.restore(variables);
                 self.enter(then.guard);
                 self.frame.context.dropped = then.dropped.filter(|_| block.len() <= 2);
                 self.frame.when.off_stdio |= off_then;
@@ -39,7 +40,7 @@ impl Machine<'_> {
             (self.frame.context, self.frame.when) = passed;
             self.frame.ended = rest.variables.is_none();
             let Some(variables) = rest.variables else { break };
-            *self.variables() = variables;
+            self.restore(variables);
             self.enter(if arms.len() == 1 { rest.guard } else { Guard::None });
             self.frame.when.off_stdio |= off_rest;
         }
@@ -57,10 +58,10 @@ impl Machine<'_> {
     pub(super) fn choose(&mut self, [test, then, otherwise]: &[Expr; 3]) -> Val {
         let (sides, context) = (self.split(test), self.frame.context);
         let both = sides.iter().all(|side| side.variables.is_some());
-        let (before, mut values) = (self.variables().clone(), Vec::new());
+        let (before, mut values) = (self.snapshot(), Vec::new());
         for (side, expr) in sides.into_iter().zip([then, otherwise]) {
             let Some(variables) = side.variables else { continue };
-            *self.variables() = variables;
+            self.restore(variables);
             self.enter(side.guard);
             values.push(match self.evaluate(expr) {
                 Val::One(alt) if both => Val::Many([self.stamped_apart(&alt, Maker::Part, true)].into()),
@@ -68,7 +69,7 @@ impl Machine<'_> {
             });
             (self.frame.context, self.frame.ended) = (context, false);
         }
-        *self.variables() = before;
+        self.restore(before);
         Val::any_of(values)
     }
 
@@ -81,16 +82,23 @@ impl Machine<'_> {
     /// Adds the running path to those that go on, unless it has ended.
     pub(super) fn keep_path(&mut self, ends: &mut Vec<Variables>) {
         if !std::mem::take(&mut self.frame.ended) {
-            ends.push(self.variables().clone());
+            ends.push(self.snapshot());
         }
     }
 
     pub(super) fn join(&mut self, mut ends: Vec<Variables>) {
-        let Some(mut joined) = ends.pop() else { return self.frame.ended = true };
-        for (name, value) in ends.into_iter().rev().flatten() {
-            joined.entry(name).and_modify(|own| *own = value.or(own)).or_insert(value);
+        let Some(last) = ends.pop() else { return self.frame.ended = true };
+        let mut joined = last.clone();
+        for other in ends.iter().rev().filter(|other| !Rc::ptr_eq(other, &last)) {
+            for (name, value) in other.iter().filter(|(name, value)| !last.get(*name).is_some_and(|own| own.is(value)))
+            {
+                Rc::make_mut(&mut joined)
+                    .entry(name.clone())
+                    .and_modify(|own| *own = value.or(own))
+                    .or_insert_with(|| value.clone());
+            }
         }
-        *self.variables() = joined;
+        self.restore(joined);
     }
 
     /// A list that is tested for emptiness is one whose empty case the author has seen to.
@@ -120,7 +128,7 @@ impl Machine<'_> {
         let truth = self.evaluate(test).truth();
         self.frame.ended = false;
         let (guards, names) = (self.guards(test), self.tested_names(test));
-        let before = self.variables().clone();
+        let before = self.snapshot();
         let mut sides = [true, false].map(|side| (truth != Some(!side)).then(|| before.clone()));
         let failing_side = guards.iter().position(|guard| *guard == Guard::Failed);
         names.iter().for_each(|name| self.inspect(&before[name]));
@@ -140,15 +148,14 @@ impl Machine<'_> {
                     let reaches_check =
                         |alt: &Alt| sent.alts().iter().any(|other| Val::One(alt.clone()).is(&Val::One(other.clone())));
                     self.inspect(&kept);
-                    sides[1 - failing].insert(name, self.screened(&kept, &reaches_check, MAX_SCREENING_DEPTH));
+                    Rc::make_mut(sides[1 - failing])
+                        .insert(name, self.screened(&kept, &reaches_check, MAX_SCREENING_DEPTH));
                 }
             }
         }
         let [then, otherwise] = sides;
         let dropped = names.iter().flat_map(|name| before[name].alts()).find_map(|alt| {
-            let origin = alt.origin.as_ref().filter(|origin| origin.made_by == Maker::Return)?;
-            let is_dropped = origin.context.catch == Some(Catching::Everything) && alt.shape.truth() == Some(false);
-            (is_dropped && !matches!(alt.shape, Shape::Bool(_))).then_some((origin.site, origin.function))
+            alt.origin.as_ref().filter(|_| alt.stands_for_failure()).map(|origin| (origin.site, origin.function))
         });
         let side =
             |variables, guard| Side { variables, guard, dropped: dropped.filter(|_| guard == Guard::NothingFound) };
@@ -162,6 +169,12 @@ impl Machine<'_> {
             _ => {}
         });
         self.frame.tested.extend(self.with_sources(&names));
+        for name in &names {
+            let is_list = |value: &&Val| value.shapes().any(|shape| matches!(shape, Shape::List(_)));
+            if let Some(checked) = self.local(name).filter(is_list).map(Val::checked) {
+                self.variables().insert(name.clone(), checked);
+            }
+        }
         names
     }
 
@@ -188,7 +201,7 @@ impl Machine<'_> {
         };
         let truths = before[name].alts().iter().map(truth).collect();
         self.frame.throws.truncate(throws);
-        self.variables().clone_from(before);
+        self.restore(before.clone());
         truths
     }
 
@@ -202,6 +215,7 @@ impl Machine<'_> {
             return kept;
         }
         let inner = |part: &Val| match part {
+            _ if part.alts().len() * kept.alts().len() > MAX_SCREENED => part.clone(),
             Val::Many(_) => self.screened(part, &|_| true, depth - 1),
             Val::One(_) => self.screened(part, &|_| false, depth - 1),
         };
@@ -231,6 +245,7 @@ fn narrow(variables: &mut Variables, name: &Name, value: &Val, truths: &[Option<
     if kept.is_empty() || dropped.is_empty() {
         return;
     }
+    let variables = Rc::make_mut(variables);
     let branch = |alt: &Alt| alt.origin.as_ref().map(|origin| origin.branch);
     let mut ruled_out: Vec<u32> = dropped.iter().filter_map(|(alt, _)| branch(alt)).collect();
     ruled_out.retain(|gone| !kept.iter().any(|(alt, _)| branch(alt) == Some(*gone)));

@@ -43,10 +43,10 @@ impl Machine<'_> {
             }
             // The callee may fill an empty list or map.
             if let Kind::Name(name) = &value.kind
-                && let Some(passed) = self.variables().get_mut(name)
+                && let Some(passed) = self.local(name).cloned()
                 && matches!(passed.only(), Some(shape @ (Shape::List(_) | Shape::Record(_) | Shape::Text(_))) if shape.truth() == Some(false))
             {
-                *passed = passed.widened();
+                self.variables().insert(name.clone(), passed.widened());
             }
         }
         arguments
@@ -151,7 +151,7 @@ impl Machine<'_> {
         }
         let summary = self.summarise(closure, arguments);
         self.throw_all(&summary.throws);
-        if !function.is_async || function.is_generator || summary.returns.alts().is_empty() {
+        if !function.is_async || function.body.is_generator || summary.returns.alts().is_empty() {
             return summary.returns.clone();
         }
         let from_wrapper = self.frame.definition.as_ref().is_some_and(|caller| !caller.is_async);
@@ -235,7 +235,7 @@ impl Machine<'_> {
         let receiver =
             closure.receiver.iter().filter(|own| own.record().is_some_and(|own| own.exact && !own.fields.is_empty()));
         let mut values = arguments.values().chain(receiver);
-        match closure.function.size <= SMALL {
+        match closure.function.body.size <= SMALL {
             true => closure.function.name.is_empty() || values.any(|value| value.shapes().any(is_known)),
             false => arguments
                 .values()
@@ -256,14 +256,14 @@ impl Machine<'_> {
         let caller = std::mem::replace(&mut self.frame, frame);
         self.stack.push(site);
         self.bind(closure, arguments);
-        self.run_block(&function.body);
+        self.run_block(&function.body.statements);
         if !self.frame.ended {
-            self.frame.statement = self.site(function.body.last().map_or(function.name_at, |last| last.at));
-            let nothing = if may_seem_to_fall_off(&function.body) { UNKNOWN } else { Shape::Null.into() };
+            self.frame.statement = self.site(function.body.statements.last().map_or(function.name_at, |last| last.at));
+            let nothing = if may_seem_to_fall_off(&function.body.statements) { UNKNOWN } else { Shape::Null.into() };
             let nothing = self.stamped(nothing, Maker::FallingOff);
             self.frame.returns.push(nothing);
         }
-        let mut returns = match (function.is_generator, std::mem::take(&mut self.frame.returns)) {
+        let mut returns = match (function.body.is_generator, std::mem::take(&mut self.frame.returns)) {
             (true, _) => {
                 Shape::Generator { item: Val::any_of(self.frame.yields.drain(..)).into(), is_async: function.is_async }
                     .into()
@@ -275,7 +275,7 @@ impl Machine<'_> {
             returns = returns.reshaped(|shape| typed.only().unwrap_or(shape).clone());
         }
         let name = if self.is_java() { Some("this") } else { function.parameters.first().map(|own| &*own.name) };
-        let receiver = name.filter(|_| closure.receiver.is_some()).and_then(|name| self.variables().get(name).cloned());
+        let receiver = name.filter(|_| closure.receiver.is_some()).and_then(|name| self.local(name).cloned());
         if !self.scopes[scope].captured {
             self.scopes[scope].variables = Default::default();
         }
@@ -342,7 +342,7 @@ fn fits(parameter: &Parameter, value: &Val) -> bool {
 }
 
 fn is_abstract(function: &Function) -> bool {
-    match &function.body[..] {
+    match &function.body.statements[..] {
         [] => {
             function.returns.as_ref().is_none_or(|returns| !returns.is_named("void")) && &*function.name != CONSTRUCTOR
         }

@@ -118,7 +118,7 @@ impl<'a> Machine<'a> {
         below.retain(|class| *class != base && self.ancestry(*class).0.contains(&base));
         let methods = self
             .bound_in_each(&below, name)
-            .keeping(|alt| matches!(&alt.shape, Shape::Function(one) if one.function.size > 0));
+            .keeping(|alt| matches!(&alt.shape, Shape::Function(one) if one.function.body.size > 0));
         match (&method.function.returns, methods.alts()) {
             (Some(declared), []) => self.within(method.scope, |machine| machine.declared(declared)),
             _ => self.call(&methods, arguments, self.frame.statement.at),

@@ -77,14 +77,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn run_try(&mut self, body: &Block, catches: &[Catch], otherwise: &Block, finally: &Block) {
-        let (before, context, when) = (self.variables().clone(), self.frame.context, self.frame.when);
+        let (before, context, when) = (self.snapshot(), self.frame.context, self.frame.when);
         let ((), mut throws) = self.catching(|machine| machine.run_block(body));
-        let (after, mut ends) = (self.variables().clone(), Vec::new());
+        let (after, mut ends) = (self.snapshot(), Vec::new());
         self.run_block(otherwise);
         self.keep_path(&mut ends);
         // Any call may throw, so each catch runs, from any point of the body.
         self.join(vec![before, after]);
-        let at_throw = self.variables().clone();
+        let at_throw = self.snapshot();
         for catch in catches {
             let names: Vec<&Name> = catch.classes.iter().filter_map(Expr::last_name).collect();
             let broad = catch.classes.is_empty() || names.iter().any(|name| CATCH_ALL.contains(&&***name));
@@ -98,7 +98,7 @@ impl Machine<'_> {
             if self.frame.definition.is_none() && body.iter().any(is_import) && !catch.body.iter().any(is_import) {
                 continue;
             }
-            self.variables().clone_from(&at_throw);
+            self.restore(at_throw.clone());
             catch.name.iter().for_each(|name| drop(self.variables().insert(name.clone(), Shape::Cause.into())));
             let outer = std::mem::replace(&mut self.frame.caught, caught);
             let breadth = if broad { Catching::Everything } else { Catching::Some };
@@ -122,10 +122,11 @@ impl Machine<'_> {
     /// Whether the running `try` holds the function's work: nothing but an answer follows it, and little comes before.
     fn guards_the_work(&self, body: &Block) -> bool {
         let Some(function) = &self.frame.definition else { return false };
-        let Some(position) = function.body.iter().position(|own| own.at == self.frame.statement.at) else {
+        let Some(position) = function.body.statements.iter().position(|own| own.at == self.frame.statement.at) else {
             return false;
         };
-        let only_answers = matches!(&function.body[position + 1..], [] | [Statement { step: Step::Return(_), .. }]);
+        let only_answers =
+            matches!(&function.body.statements[position + 1..], [] | [Statement { step: Step::Return(_), .. }]);
         let works = |statement: &Statement| {
             let mut calls = false;
             match &statement.step {
@@ -139,7 +140,7 @@ impl Machine<'_> {
             }
             calls
         };
-        only_answers && !body.is_empty() && !function.body[..position].iter().any(works)
+        only_answers && !body.is_empty() && !function.body.statements[..position].iter().any(works)
     }
 }
 

@@ -76,10 +76,9 @@ impl Machine<'_> {
 
     /// A callback may fill the empty lists and buffers that it names, whoever calls it.
     pub(super) fn lend_variables(&mut self, callback: Extent) {
-        let code = self.units.text(self.site(callback));
-        for (name, value) in &mut self.scopes[self.frame.scope].variables {
-            if value.truth() == Some(false) && code.contains(&**name) {
-                *value = value.widened();
+        for (name, value) in self.snapshot().iter() {
+            if value.truth() == Some(false) && self.units.text(self.site(callback)).contains(&**name) {
+                self.variables().insert(name.clone(), value.widened());
             }
         }
     }
@@ -119,7 +118,7 @@ impl Machine<'_> {
     }
 
     fn comprehension(&mut self, comprehension: &Comprehension) -> Val {
-        let before = self.variables().clone();
+        let before = self.snapshot();
         let (mut map, mut items) = (Record { exact: false, ..Record::new(RecordKind::Map, Vec::new()) }, Vec::new());
         let Some(((target, over), inner)) = comprehension.loops.split_first() else { return UNKNOWN };
         let all = self.evaluate(over);
@@ -142,7 +141,7 @@ impl Machine<'_> {
                 }
             }
         }
-        *self.variables() = before;
+        self.restore(before);
         self.frame.ended = false;
         match comprehension {
             Comprehension { key: Some(_), .. } => map.into(),
@@ -163,7 +162,7 @@ impl Machine<'_> {
             }
             let (ended, right) = (self.frame.ended, self.evaluate(right_expr));
             self.frame.ended = ended;
-            let decided = left.keeping(|alt| alt.shape.truth() != Some(!decisive));
+            let decided = left.keeping(|alt| alt.shape.truth() != Some(!decisive)).checked();
             // `x and False` is false, whatever `x` is.
             return match right.only() {
                 Some(Shape::Bool(Some(truth))) if *truth == decisive => right,

@@ -124,7 +124,7 @@ impl Machine<'_> {
 
     /// Whether the branch under the test, and the other one, never run on a stdio server.
     pub(super) fn leaves_stdio(&self, test: &Expr, block: &Block) -> (bool, bool) {
-        let [then, otherwise] = transport_sides(test);
+        let [then, otherwise] = if self.registry.is_open { transport_sides(test) } else { [false; 2] };
         (then || (!otherwise && self.serves_elsewhere(block)), otherwise)
     }
 

@@ -159,8 +159,7 @@ impl Machine<'_> {
             // A change to an outer variable may or may not have happened, wherever that is read.
             Some(scope) if !rebinds => {
                 let is_module = self.scopes[scope].parent.is_none();
-                if let Some(outer) =
-                    self.scopes[scope].variables.get_mut(name).filter(|_| !is_module || value.holds_code())
+                if let Some(outer) = self.variables_of(scope).get_mut(name).filter(|_| !is_module || value.holds_code())
                 {
                     *outer = if is_module { value } else { outer.or(&value) };
                 }

@@ -29,7 +29,8 @@ use super::value::{Alt, ClassId, Closure, Context, Maker, Origin, ScopeId, Site,
 use crate::source::ir::{Extent, Function, Name};
 use crate::source::{Language, SourceFile};
 
-type Variables = FxHashMap<Name, Val>;
+/// Shared between the branches that change nothing.
+type Variables = Rc<FxHashMap<Name, Val>>;
 
 pub struct Scope {
     pub variables: Variables,
@@ -144,8 +145,24 @@ impl<'a> Machine<'a> {
         &self.units.all[self.frame.function.unit].file
     }
 
-    fn variables(&mut self) -> &mut Variables {
-        &mut self.scopes[self.frame.scope].variables
+    fn variables(&mut self) -> &mut FxHashMap<Name, Val> {
+        self.variables_of(self.frame.scope)
+    }
+
+    fn variables_of(&mut self, scope: ScopeId) -> &mut FxHashMap<Name, Val> {
+        Rc::make_mut(&mut self.scopes[scope].variables)
+    }
+
+    fn local(&self, name: &str) -> Option<&Val> {
+        self.scopes[self.frame.scope].variables.get(name)
+    }
+
+    fn snapshot(&self) -> Variables {
+        self.scopes[self.frame.scope].variables.clone()
+    }
+
+    fn restore(&mut self, variables: Variables) {
+        self.scopes[self.frame.scope].variables = variables;
     }
 
     fn new_scope(&mut self, parent: Option<ScopeId>, unit: UnitId, class: Option<ClassId>) -> ScopeId {

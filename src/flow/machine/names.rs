@@ -137,7 +137,7 @@ impl Machine<'_> {
         let found = found.unwrap_or(&options[0]).clone();
         // Data is read afresh, since its own module may add to it.
         if matches!(found.only(), Some(Shape::External(_) | Shape::Function(_) | Shape::Class(_) | Shape::Module(_))) {
-            self.scopes[scope].variables.insert(name.clone(), found.clone());
+            self.variables_of(scope).insert(name.clone(), found.clone());
         }
         found
     }

@@ -34,7 +34,7 @@ impl Machine<'_> {
             Step::If { arms, otherwise } => self.run_if(arms, otherwise),
             Step::Loop(repeat, body) => self.run_loop(repeat, body),
             Step::Leave { breaks } => {
-                let variables = self.variables().clone();
+                let variables = self.snapshot();
                 self.frame.leaves.push((*breaks, variables));
                 self.frame.ended = true;
             }
@@ -54,7 +54,7 @@ impl Machine<'_> {
             Step::Import(import) => {
                 let mut value = Val::from(Shape::Import(import.path.clone()));
                 // Of `try: import a / except: import b`, and of star imports, each one counts.
-                if let Some(earlier) = self.variables().get(&import.alias).filter(|_| &*import.alias == "*") {
+                if let Some(earlier) = self.local(&import.alias).filter(|_| &*import.alias == "*") {
                     value = earlier.or(&value);
                 }
                 self.variables().insert(import.alias.clone(), value);
@@ -127,7 +127,7 @@ impl Machine<'_> {
                 self.variables().insert(name.clone(), UNKNOWN);
             }
             if grows(name, expr)
-                && let Some(before) = self.variables().get(name).cloned()
+                && let Some(before) = self.local(name).cloned()
                 && let (Val::One(before), Val::One(after)) = (before, &mut value)
             {
                 after.origin = before.origin;
@@ -159,13 +159,7 @@ impl Machine<'_> {
 
     /// Whether the expression is a parameter, or a part of one.
     fn reads_input(&self, expr: &Expr) -> bool {
-        match &expr.kind {
-            Kind::Name(name) => self.is_input(name),
-            Kind::Member(inner, _) | Kind::Index(inner, _) | Kind::Call(inner, _) | Kind::Binary(_, inner, _) => {
-                self.reads_input(inner)
-            }
-            _ => false,
-        }
+        root_name(expr).is_some_and(|name| self.is_input(name))
     }
 
     pub(super) fn is_input(&self, name: &str) -> bool {
@@ -198,7 +192,7 @@ impl Machine<'_> {
                 self.forget_flags(body);
                 let endless = matches!(test.kind, Kind::Bool(true));
                 self.evaluate(test);
-                ends.extend((!endless).then(|| self.variables().clone()));
+                ends.extend((!endless).then(|| self.snapshot()));
                 self.run_block(body);
                 if endless {
                     self.frame.leaves.retain(|(breaks, _)| *breaks);
@@ -224,7 +218,7 @@ impl Machine<'_> {
             }
             return self.frame.leaves = outer;
         }
-        let (before, length) = (self.variables().clone(), self.length_of(over, &items));
+        let (before, length) = (self.snapshot(), self.length_of(over, &items));
         let item = self.item_of(&items);
         self.assign(target, item);
         self.run_block(body);
@@ -262,8 +256,7 @@ impl Machine<'_> {
 
     /// The length of a list with one item for each of `items`.
     pub(super) fn length_of(&self, over: &Expr, items: &Val) -> Length {
-        let mut tested = false;
-        over.visit(&mut |part| tested |= matches!(&part.kind, Kind::Name(name) if self.frame.tested.contains(name)));
+        let tested = root_name(over).is_some_and(|name| self.frame.tested.contains(name));
         match items.truth() {
             Some(true) => Length::NonEmpty,
             _ if tested || self.reads_input(over) => Length::Unsure,
@@ -294,5 +287,16 @@ fn grows(name: &Name, expr: &Expr) -> bool {
             matches!(&left.kind, Kind::Name(own) if own == name) || grows(name, left)
         }
         _ => false,
+    }
+}
+
+/// The variable that `a.b(c)[d]` starts with.
+fn root_name(expr: &Expr) -> Option<&Name> {
+    match &expr.kind {
+        Kind::Name(name) => Some(name),
+        Kind::Member(inner, _) | Kind::Index(inner, _) | Kind::Call(inner, _) | Kind::Binary(_, inner, _) => {
+            root_name(inner)
+        }
+        _ => None,
     }
 }

@@ -26,7 +26,7 @@ impl Machine<'_> {
             let site = self.function_site(&closure);
             if entries.contains(&site.unit)
                 && self.units.all[site.unit].file.text.contains(METHOD)
-                && self.within(closure.scope, |machine| machine.dispatches(&closure.function.body))
+                && self.within(closure.scope, |machine| machine.dispatches(&closure.function.body.statements))
             {
                 self.register_raw(&Shape::Function(closure).into());
             }
@@ -37,7 +37,9 @@ impl Machine<'_> {
         block.iter().any(|statement| match &statement.step {
             Step::If { arms, .. } if arms.iter().any(|(test, _)| self.names_method(test)) => true,
             Step::Return(Some(value)) | Step::Assign { value: Some(value), .. } => match &value.kind {
-                Kind::Call(callee, _) if let Kind::Lambda(switch) = &callee.kind => self.dispatches(&switch.body),
+                Kind::Call(callee, _) if let Kind::Lambda(switch) = &callee.kind => {
+                    self.dispatches(&switch.body.statements)
+                }
                 _ => false,
             },
             step => step.blocks().into_iter().any(|inner| self.dispatches(inner)),

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
-use super::{Reader, binary, equals_any, extent, field, parts, unescape, unknown};
+use super::{Reader, binary, equals_any, field, parts, unescape, unknown};
 use crate::source::ir::{
-    Argument, Block, CONSTRUCTOR, Catch, Class, Expr, Function, Gathers, Import, Kind, Operator, Parameter, Repeat,
-    Statement, Step,
+    Argument, Block, CONSTRUCTOR, Catch, Class, Expr, Extent, Function, Gathers, Import, Kind, LazyBody, Operator,
+    Parameter, Repeat, Statement, Step,
 };
 
 pub(super) fn block(reader: &mut Reader, node: Node) -> Block {
@@ -29,7 +29,7 @@ fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
 }
 
 fn statement(reader: &mut Reader, node: Node, out: &mut Block) {
-    let at = extent(node);
+    let at = reader.extent(node);
     let step = match node.kind() {
         "expression_statement" => match first(reader, node) {
             Expr { kind: Kind::Bind(target, value), .. } => {
@@ -119,12 +119,15 @@ fn cases(reader: &mut Reader, node: Node, is_value: bool) -> Step {
         let block = match rest[..] {
             [] => continue,
             [value] if is_value && value.kind() == "expression_statement" => {
-                vec![Statement { step: Step::Return(Some(first(reader, value))), at: extent(value) }]
+                vec![Statement { step: Step::Return(Some(first(reader, value))), at: reader.extent(value) }]
             }
             _ => statements(reader, rest),
         };
-        let test =
-            equals_any(&subject, std::mem::take(&mut labels), case.named_child(0).map(extent).unwrap_or_default());
+        let test = equals_any(
+            &subject,
+            std::mem::take(&mut labels),
+            case.named_child(0).map(|node| reader.extent(node)).unwrap_or_default(),
+        );
         if std::mem::take(&mut is_default) {
             otherwise = Some(block);
         } else {
@@ -143,7 +146,7 @@ fn attempt(reader: &mut Reader, node: Node) -> Step {
         let Some(caught) = child(clause, "catch_formal_parameter") else { continue };
         let classes = child(caught, "catch_type").map(|classes| all(reader, classes)).unwrap_or_default();
         let name = Some(reader.name(field(caught, "name")));
-        catches.push(Catch { classes, name, body: body(reader, clause, "body"), at: extent(clause) });
+        catches.push(Catch { classes, name, body: body(reader, clause, "body"), at: reader.extent(clause) });
     }
     let finally = child(node, "finally_clause").map(|clause| block(reader, clause)).unwrap_or_default();
     Step::Try { body: guarded, catches, otherwise: Block::new(), finally }
@@ -152,7 +155,7 @@ fn attempt(reader: &mut Reader, node: Node) -> Step {
 fn annotations(reader: &mut Reader, node: Node) -> Vec<Expr> {
     let annotation = |node: Node| {
         let callee = part(reader, node, "name").into();
-        Expr { kind: Kind::Call(callee, arguments(reader, node)), at: extent(node) }
+        Expr { kind: Kind::Call(callee, arguments(reader, node)), at: reader.extent(node) }
     };
     child(node, "modifiers").map(parts).unwrap_or_default().into_iter().map(annotation).collect()
 }
@@ -171,7 +174,7 @@ fn class(reader: &mut Reader, node: Node) -> Arc<Class> {
     let mut members = body(reader, node, "parameters");
     members.extend(body(reader, node, "body"));
     let (name, decorators) = (reader.name(field(node, "name")), annotations(reader, node));
-    Arc::new(Class { name, bases, decorators, body: members, at: extent(node) })
+    Arc::new(Class { name, bases, decorators, body: members, at: reader.extent(node) })
 }
 
 fn method(reader: &mut Reader, node: Node) -> Arc<Function> {
@@ -182,11 +185,10 @@ fn method(reader: &mut Reader, node: Node) -> Arc<Function> {
         parameters: parameters(reader, node),
         returns: field(node, "type").map(|returns| expr(reader, returns)),
         decorators: annotations(reader, node),
-        body,
-        size: reader.statements - before,
-        at: extent(node),
-        name_at: name.map(extent).unwrap_or_default(),
-        parameters_at: field(node, "parameters").map(extent).unwrap_or_default(),
+        body: LazyBody::of(body, reader.statements - before),
+        at: reader.extent(node),
+        name_at: name.map(|node| reader.extent(node)).unwrap_or_default(),
+        parameters_at: field(node, "parameters").map(|node| reader.extent(node)).unwrap_or_default(),
         ..Function::default()
     })
 }
@@ -205,9 +207,14 @@ fn parameters(reader: &mut Reader, function: Node) -> Vec<Parameter> {
     (if list.kind() == "identifier" { vec![list] } else { parts(list) }).into_iter().map(parameter).collect()
 }
 
-fn lambda(node: Node, parameters: Vec<Parameter>, body: Block, size: u32) -> Kind {
-    let at = extent(node);
-    Kind::Lambda(Arc::new(Function { parameters, body, size, at, name_at: at, ..Function::default() }))
+fn lambda(at: Extent, parameters: Vec<Parameter>, body: Block, size: u32) -> Kind {
+    Kind::Lambda(Arc::new(Function {
+        parameters,
+        body: LazyBody::of(body, size),
+        at,
+        name_at: at,
+        ..Function::default()
+    }))
 }
 
 fn part(reader: &mut Reader, node: Node, name: &str) -> Expr {
@@ -231,11 +238,11 @@ fn arguments(reader: &mut Reader, call: Node) -> Vec<Argument> {
 }
 
 fn expr(reader: &mut Reader, node: Node) -> Expr {
-    reader.deeper(|reader| Expr { kind: kind(reader, node), at: extent(node) }).unwrap_or_else(unknown)
+    reader.deeper(|reader| Expr { kind: kind(reader, node), at: reader.extent(node) }).unwrap_or_else(unknown)
 }
 
 fn kind(reader: &mut Reader, node: Node) -> Kind {
-    let (at, before) = (extent(node), reader.statements);
+    let (at, before) = (reader.extent(node), reader.statements);
     match node.kind() {
         "identifier"
         | "type_identifier"
@@ -312,11 +319,11 @@ fn kind(reader: &mut Reader, node: Node) -> Kind {
                     vec![Statement { at: value.at, step: Step::Return(Some(value)) }]
                 }
             };
-            lambda(node, parameters(reader, node), body, reader.statements - before + 1)
+            lambda(at, parameters(reader, node), body, reader.statements - before + 1)
         }
         "switch_expression" => {
             let body = vec![Statement { step: cases(reader, node, true), at }];
-            let function = lambda(node, Vec::new(), body, reader.statements - before + 1);
+            let function = lambda(at, Vec::new(), body, reader.statements - before + 1);
             Kind::Call(Expr { kind: function, at }.into(), Vec::new())
         }
         _ => Kind::Other(all(reader, node)),

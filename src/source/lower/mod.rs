@@ -2,6 +2,10 @@
 
 mod java;
 mod python;
+mod skim;
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use tree_sitter::{Node, Tree};
 
@@ -11,13 +15,20 @@ use super::{Language, SourceFile};
 /// Statements and expressions nested deeper than this are not followed.
 pub const MAX_NESTING: u32 = 300;
 
-pub fn lower(file: &SourceFile, tree: &Tree) -> Module {
-    let mut reader = Reader { text: &file.text, depth: 0, too_deep: false, statements: 0, yields: false };
+/// The file's tree, which is good for byte offsets only, and what it lowers to. With `lazily`, the tree of a Python
+/// file lacks the bodies of functions, and each is parsed when it is first run.
+pub fn lower(file: &Arc<SourceFile>, lazily: bool) -> (Tree, Module) {
+    let skim::Skimmed { tree, bodies } = match file.language {
+        Language::Python => skim::parse(&file.text, 0..file.text.len(), lazily),
+        Language::Java => skim::Skimmed { tree: file.parse(), bodies: Vec::new() },
+    };
+    let mut reader = Reader::new(file, 0, &bodies);
     let body = match file.language {
         Language::Python => python::block(&mut reader, tree.root_node()),
         Language::Java => java::block(&mut reader, tree.root_node()),
     };
-    Module { body, error_at: first_error(tree.root_node()), too_deep: reader.too_deep }
+    let module = Module { body, error_at: first_error(tree.root_node()), too_deep: reader.too_deep };
+    (tree, module)
 }
 
 fn first_error(root: Node) -> Option<usize> {
@@ -29,7 +40,11 @@ fn first_error(root: Node) -> Option<usize> {
 }
 
 struct Reader<'a> {
-    text: &'a str,
+    file: &'a Arc<SourceFile>,
+    /// Where in the file the tree's offsets count from.
+    base: usize,
+    /// The function bodies that the tree lacks.
+    skipped: &'a [Range<usize>],
     depth: u32,
     too_deep: bool,
     statements: u32,
@@ -37,8 +52,16 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(file: &'a Arc<SourceFile>, base: usize, skipped: &'a [Range<usize>]) -> Self {
+        Self { file, base, skipped, depth: 0, too_deep: false, statements: 0, yields: false }
+    }
+
+    fn extent(&self, node: Node) -> Extent {
+        Extent { start: (self.base + node.start_byte()) as u32, end: (self.base + node.end_byte()) as u32 }
+    }
+
     fn text(&self, node: Node) -> &'a str {
-        self.text.get(node.byte_range()).unwrap_or_default()
+        self.file.text.get(self.extent(node).range()).unwrap_or_default()
     }
 
     fn name(&self, node: Option<Node>) -> Name {
@@ -55,10 +78,6 @@ impl<'a> Reader<'a> {
         self.depth -= 1;
         Some(result)
     }
-}
-
-fn extent(node: Node) -> Extent {
-    Extent { start: node.start_byte() as u32, end: node.end_byte() as u32 }
 }
 
 /// The named children, comments aside.

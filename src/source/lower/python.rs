@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
-use super::{Reader, binary, equals_any, extent, field, parts, unescape, unknown};
+use super::{Reader, binary, equals_any, field, parts, skim, unescape, unknown};
 use crate::source::ir::{
-    Argument, Block, Catch, Class, Comprehension, Expr, Function, Gathers, Import, Kind, Parameter, Repeat, Statement,
-    Step,
+    Argument, Block, Body, Catch, Class, Comprehension, Expr, Function, Gathers, Import, Kind, LazyBody, Parameter,
+    Repeat, Statement, Step,
 };
 
 pub(super) fn block(reader: &mut Reader, node: Node) -> Block {
@@ -21,10 +21,10 @@ fn body(reader: &mut Reader, node: Node, name: &str) -> Block {
 }
 
 fn statement(reader: &mut Reader, node: Node, out: &mut Block) {
-    let at = extent(node);
+    let at = reader.extent(node);
     let step = match node.kind() {
         "expression_statement" => match node.named_child(0) {
-            Some(inner) if inner.kind() != "string" => simple_statement(reader, inner),
+            Some(inner) if !matches!(inner.kind(), "string" | "integer") => simple_statement(reader, inner),
             _ => return,
         },
         "return_statement" => Step::Return(parts(node).first().map(|value| expr(reader, *value))),
@@ -46,7 +46,7 @@ fn statement(reader: &mut Reader, node: Node, out: &mut Block) {
         "with_statement" => {
             let clauses = parts(node).into_iter().filter(|clause| clause.kind() == "with_clause");
             for item in clauses.flat_map(parts) {
-                out.push(Statement { step: Step::Evaluate(part(reader, item, "value")), at: extent(item) });
+                out.push(Statement { step: Step::Evaluate(part(reader, item, "value")), at: reader.extent(item) });
             }
             return out.extend(body(reader, node, "body"));
         }
@@ -76,7 +76,7 @@ fn simple_statement(reader: &mut Reader, node: Node) -> Step {
             let target = part(reader, node, "left");
             let symbol = field(node, "operator").map_or("", |symbol| symbol.kind());
             let kind = binary(symbol, target.clone(), part(reader, node, "right"));
-            Step::Assign { target, value: Some(Expr { kind, at: extent(node) }), declared: None }
+            Step::Assign { target, value: Some(Expr { kind, at: reader.extent(node) }), declared: None }
         }
         _ => Step::Evaluate(expr(reader, node)),
     }
@@ -108,7 +108,10 @@ fn cases(reader: &mut Reader, node: Node) -> Step {
         } else {
             let choices = parts(pattern).into_iter();
             let choices = choices.flat_map(|one| if one.kind() == "union_pattern" { parts(one) } else { vec![one] });
-            arms.push((equals_any(&subject, choices.map(|one| expr(reader, one)).collect(), extent(pattern)), block));
+            arms.push((
+                equals_any(&subject, choices.map(|one| expr(reader, one)).collect(), reader.extent(pattern)),
+                block,
+            ));
         }
     }
     Step::If { arms, otherwise }
@@ -129,7 +132,7 @@ fn attempt(reader: &mut Reader, node: Node) -> Step {
                     Some(Expr { kind: Kind::Tuple(classes), .. }) => classes,
                     caught => caught.into_iter().collect(),
                 };
-                catches.push(Catch { classes, name, body: block(reader, last), at: extent(clause) });
+                catches.push(Catch { classes, name, body: block(reader, last), at: reader.extent(clause) });
             }
             "else_clause" => otherwise = block(reader, last),
             "finally_clause" => finally = block(reader, last),
@@ -153,7 +156,7 @@ fn imports(reader: &mut Reader, node: Node, out: &mut Block) {
             }
         };
         let import = Import { alias, path: format!("{prefix}{dot}{path}").into() };
-        out.push(Statement { step: Step::Import(import), at: extent(node) });
+        out.push(Statement { step: Step::Import(import), at: reader.extent(node) });
     }
 }
 
@@ -162,11 +165,27 @@ fn definition(reader: &mut Reader, node: Node, whole: Node, decorators: Vec<Expr
     if node.kind() == "class_definition" {
         let bases = field(node, "superclasses").map(|list| arguments(reader, list)).unwrap_or_default();
         let bases = bases.into_iter().filter(|base| base.name.is_none()).map(|base| base.value).collect();
-        let class = Class { name, bases, decorators, body: body(reader, node, "body"), at: extent(whole) };
+        let class = Class { name, bases, decorators, body: body(reader, node, "body"), at: reader.extent(whole) };
         return Step::Class(Arc::new(class));
     }
-    let (before, outer_yields) = (reader.statements, std::mem::take(&mut reader.yields));
-    let body = body(reader, node, "body");
+    let mut at = reader.extent(whole);
+    let last = (at.end as usize).saturating_sub(1);
+    let skipped =
+        reader.skipped.get(reader.skipped.partition_point(|body| body.end <= last)).filter(|body| body.contains(&last));
+    let body = match skipped.cloned() {
+        Some(range) => {
+            at.end = range.end as u32;
+            let file = reader.file.clone();
+            LazyBody::new(move || {
+                let tree = skim::parse(&file.text, range.clone(), false).tree;
+                function_body(&mut Reader::new(&file, range.start, &[]), Some(tree.root_node()))
+            })
+        }
+        None => {
+            let body = function_body(reader, field(node, "body"));
+            LazyBody::new(move || body)
+        }
+    };
     Step::Define(Arc::new(Function {
         name,
         parameters: parameters(reader, node),
@@ -174,12 +193,20 @@ fn definition(reader: &mut Reader, node: Node, whole: Node, decorators: Vec<Expr
         decorators,
         body,
         is_async: reader.text(node).starts_with("async"),
+        at,
+        name_at: field(node, "name").map(|node| reader.extent(node)).unwrap_or_default(),
+        parameters_at: field(node, "parameters").map(|node| reader.extent(node)).unwrap_or_default(),
+    }))
+}
+
+fn function_body(reader: &mut Reader, node: Option<Node>) -> Body {
+    let (before, outer_yields) = (reader.statements, std::mem::take(&mut reader.yields));
+    let statements = node.map(|node| block(reader, node)).unwrap_or_default();
+    Body {
+        statements,
         is_generator: std::mem::replace(&mut reader.yields, outer_yields),
         size: reader.statements - before,
-        at: extent(whole),
-        name_at: field(node, "name").map(extent).unwrap_or_default(),
-        parameters_at: field(node, "parameters").map(extent).unwrap_or_default(),
-    }))
+    }
 }
 
 fn parameters(reader: &mut Reader, function: Node) -> Vec<Parameter> {
@@ -211,7 +238,7 @@ fn all(reader: &mut Reader, node: Node) -> Vec<Expr> {
 }
 
 fn expr(reader: &mut Reader, node: Node) -> Expr {
-    reader.deeper(|reader| Expr { kind: kind(reader, node), at: extent(node) }).unwrap_or_else(unknown)
+    reader.deeper(|reader| Expr { kind: kind(reader, node), at: reader.extent(node) }).unwrap_or_else(unknown)
 }
 
 fn kind(reader: &mut Reader, node: Node) -> Kind {
@@ -267,13 +294,19 @@ fn kind(reader: &mut Reader, node: Node) -> Kind {
             let mut names = reader.text(node).split('.');
             let root = Kind::Name(names.next().unwrap_or_default().into());
             let names = names.take(super::MAX_NESTING as usize);
-            names.fold(root, |kind, name| Kind::Member(Expr { kind, at: extent(node) }.into(), name.into()))
+            names.fold(root, |kind, name| Kind::Member(Expr { kind, at: reader.extent(node) }.into(), name.into()))
         }
         "lambda" => {
-            let (value, at) = (part(reader, node, "body"), extent(node));
+            let (value, at) = (part(reader, node, "body"), reader.extent(node));
             let body = vec![Statement { at: value.at, step: Step::Return(Some(value)) }];
             let parameters = parameters(reader, node);
-            Kind::Lambda(Arc::new(Function { parameters, body, size: 1, at, name_at: at, ..Function::default() }))
+            Kind::Lambda(Arc::new(Function {
+                parameters,
+                body: LazyBody::of(body, 1),
+                at,
+                name_at: at,
+                ..Function::default()
+            }))
         }
         _ => Kind::Other(all(reader, node)),
     }
@@ -316,7 +349,8 @@ fn comprehension(reader: &mut Reader, node: Node) -> Kind {
 
 fn string(reader: &mut Reader, node: Node) -> Kind {
     let (mut pieces, mut literal) = (Vec::new(), String::new());
-    let text = |literal: &mut String| Expr { kind: Kind::Text(std::mem::take(literal).into()), at: extent(node) };
+    let at = reader.extent(node);
+    let text = |literal: &mut String| Expr { kind: Kind::Text(std::mem::take(literal).into()), at };
     for one in if node.kind() == "string" { vec![node] } else { parts(node) } {
         let prefix = reader.text(one).split(['"', '\'']).next().unwrap_or_default();
         for piece in parts(one) {

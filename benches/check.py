@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""`check` beside ast-grep, semgrep and mcp-server-lint: time, memory and accuracy; and how it scales.
+
+MCPFIX_BENCH_TREE names the source tree to time. The default is a set of published servers.
+MCPFIX_BENCH_LABELS names a JSON file of labelled faults, and MCPFIX_BENCH_CORPUS the folder that holds each labelled
+repository as OWNER+NAME. Without them, accuracy is not measured.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.peers import loopback_only
+from harness.product import BINARY, ROOT
+from harness.python import environment
+from timing import measure, print_table
+
+RULES = Path(__file__).with_name("check_peers")
+NOT_LABELLED = {"hidden-error", "output-schema", "no-reply", "removed-api"}
+PUBLISHED = {
+    "word_document_server": ("office-word-mcp-server==1.1.11", "fastmcp==4.2.10", "mcp==2.4.1"),
+    "mcp_server_git": ("mcp-server-git==2026.7.10", "mcp==1.30.0"),
+    "mcp_server_sqlite": ("mcp-server-sqlite==2025.4.25", "mcp==1.30.0"),
+}
+Place = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Checker:
+    name: str
+    command: list[str]
+    findings: Callable[[Any], list[list[Place]]]
+    """For each finding in the checker's JSON, its place and then its related places."""
+
+
+def place(file: str, line: int) -> Place:
+    return str(Path(file)), line
+
+
+def checkers() -> list[Checker]:
+    ast_grep = environment("ast-grep-cli==0.51.3").program("ast-grep")
+    semgrep = environment("semgrep==1.190.0").program("semgrep")
+    lint = environment("mcp-server-lint==0.35.7").program("mcp-doctor")
+    quiet = ["--metrics=off", "--disable-version-check", "--no-git-ignore", "--quiet", "--json"]
+    return [
+        Checker(
+            "mcpfix check",
+            [str(BINARY), "check", ".", "--format", "json"],
+            lambda report: [
+                [place(at["file"], at["line"]) for at in [found, *found["related"]]]
+                for found in report["findings"]
+                if found["severity"] != "note" and found["rule"] not in NOT_LABELLED
+            ],
+        ),
+        Checker(
+            "ast-grep 0.51.3",
+            [ast_grep, "scan", "--rule", str(RULES / "ast-grep.yml"), "--json=compact", "."],
+            lambda report: [[place(found["file"], found["range"]["start"]["line"] + 1)] for found in report],
+        ),
+        Checker(
+            "semgrep 1.190.0",
+            [semgrep, "scan", "--config", str(RULES / "semgrep.yml"), *quiet, "."],
+            lambda report: [[place(found["path"], found["start"]["line"])] for found in report["results"]],
+        ),
+        Checker(
+            "mcp-server-lint 0.35.7",
+            [lint, "--json", "."],
+            lambda report: [
+                [place(found["file"], found["line"])]
+                for tool in report["tools"]
+                for found in tool["issues"]
+                if found["check"] in ("stdout_write", "bare_except")
+            ],
+        ),
+    ]
+
+
+def without_tests(tree: Path, copy: Path) -> Path:
+    """The checkers skip different files, so each gets a tree that has none to skip."""
+    return Path(shutil.copytree(tree, copy, ignore=shutil.ignore_patterns(".*", "test", "tests", "test_*.py")))
+
+
+def speed(all_checkers: list[Checker], tree: Path) -> None:
+    rows = []
+    for checker in all_checkers:
+        is_native = checker.name.startswith(("mcpfix", "ast-grep"))
+        rows.append([checker.name, *measure(loopback_only(checker.command), 7 if is_native else 1, tree).cells])
+    lines = sum(file.read_bytes().count(b"\n") for kind in ("*.py", "*.java") for file in tree.rglob(kind))
+    print_table(f"Checking {lines:,} lines", ["Checker", "Time", "Memory"], rows)
+
+
+def accuracy(all_checkers: list[Checker], labels: Path, corpus: Path, scratch: Path) -> None:
+    repositories = json.loads(labels.read_text(encoding="utf-8"))
+    names = [repository["repo"].replace("/", "+") for repository in repositories]
+    trees = [without_tests(corpus / name, scratch / name) for name in names]
+    rows = []
+    for checker in all_checkers:
+        recall, precision, left_alone = [], [], []
+        for repository, tree in zip(repositories, trees, strict=True):
+            done = subprocess.run(loopback_only(checker.command), cwd=tree, capture_output=True, check=False)
+            findings, faults = checker.findings(json.loads(done.stdout)), repository["faults"]
+            recall += [any(is_same(found, fault) for found in findings) for fault in faults if fault["sure"]]
+            if repository["exhaustive"]:
+                precision += [any(is_same(found, fault) for fault in faults) for found in findings]
+            reported = {found[0] for found in findings}
+            left_alone += [place(clean["file"], clean["line"]) not in reported for clean in repository["clean"]]
+        rows.append([checker.name, *(f"{sum(held)} of {len(held)}" for held in (recall, precision, left_alone))])
+    print_table("Accuracy", ["Checker", "Faults found", "Findings right", "Look-alikes left alone"], rows)
+
+
+def is_same(finding: list[Place], fault: dict[str, Any]) -> bool:
+    return finding[0] in {place(*at) for at in fault["at"]} or place(fault["file"], fault["line"]) in finding[1:]
+
+
+def scaling(published: Path, scratch: Path) -> None:
+    check = [str(BINARY), "check", "--format", "json"]
+    one_file = measure([*check, str(published / "mcp_server_sqlite/server.py")], runs=21, cwd=ROOT)
+    rows = [["one file", *one_file.cells]]
+    for copies in (3, 30):
+        for copy in range(copies):
+            shutil.copytree(published, scratch / f"{copies}/{copy}")
+        rows.append([f"{copies} copies of the published servers", *measure(check, cwd=scratch / str(copies)).cells])
+    print_table("How `check` scales", ["Input", "Time", "Memory"], rows)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        scratch, all_checkers = Path(folder), checkers()
+        published = scratch / "published"
+        for package, requirements in PUBLISHED.items():
+            environment(*requirements).copy_source(package, published)
+        tree = Path(os.environ.get("MCPFIX_BENCH_TREE", published))
+        speed(all_checkers, without_tests(tree, scratch / "tree"))
+        scaling(published, scratch / "scaling")
+        if labels := os.environ.get("MCPFIX_BENCH_LABELS"):
+            accuracy(all_checkers, Path(labels), Path(os.environ["MCPFIX_BENCH_CORPUS"]), scratch / "corpus")
+
+
+if __name__ == "__main__":
+    main()

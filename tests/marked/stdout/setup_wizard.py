@@ -1,0 +1,1 @@
+print("not part of the server")
