@@ -1,5 +1,4 @@
 //! Finds and fixes wrong tool returns in Python and Java MCP servers.
-#![allow(dead_code)]
 
 mod analysis;
 mod baseline;

@@ -90,6 +90,10 @@ pub fn examine(package: &Package, sources: &Sources, projects: &Projects) -> Rep
     machine.discover(&entries);
     let mut report = judge::examine(&mut machine, projects);
     report.observations.append(&mut facts);
+    let modern = package.files.iter().filter(|file| file.text.contains("io.modelcontextprotocol.modern.server"));
+    report.notes.extend(
+        modern.map(|file| format!("{} uses the SDK's `modern` API, whose tools are not checked", file.path.display())),
+    );
     report.notes.append(&mut machine.units.notes);
     report.files = machine.units.all.iter().map(|unit| unit.file.clone()).collect();
     report

@@ -1,5 +1,4 @@
 //! End-to-end tests of the built binary. They need no key and no network.
-#![allow(dead_code)]
 
 mod apply;
 mod ask;

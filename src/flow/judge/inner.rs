@@ -10,7 +10,7 @@ use crate::outcome::Failure;
 /// Fields that decide what kind of answer a record is.
 const TELLING_FIELDS: &[&str] = &["content", "result", "error", "status", "success", "ok", "isError", "is_error"];
 const MAX_DEPTH: usize = 8;
-const MAX_VISITS: usize = 4000;
+const MAX_VISITS: usize = 3000;
 
 /// A possibility deep inside a value.
 pub struct Inner<'a> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Machine, Variables};
 use crate::flow::judge::is_failing;
 use crate::flow::text::{Part, Text};
-use crate::flow::value::{Alt, Guard, Length, List, Maker, Record, Shape, Site, UNKNOWN, Val};
+use crate::flow::value::{Alt, Guard, List, Maker, Record, Shape, Site, UNKNOWN, Val};
 use crate::source::ir::{Block, Expr, Kind, Name};
 
 /// A test is tried once per possibility, for this many of its variables.
@@ -101,30 +101,7 @@ impl Machine<'_> {
         self.restore(joined);
     }
 
-    /// A list that is tested for emptiness is one whose empty case the author has seen to.
-    fn note_emptiness_test(&mut self, test: &Expr) -> Option<()> {
-        let subject = match &test.kind {
-            Kind::Not(subject) => subject,
-            Kind::Call(callee, _) => match &callee.kind {
-                Kind::Member(subject, name) if &**name == "isEmpty" => subject,
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let Kind::Name(name) = &subject.kind else { return None };
-        let is_open = |shape: &Shape| matches!(shape, Shape::List(list) if list.length == Length::MayBeEmpty);
-        let value = self.variables().get_mut(name).filter(|value| value.shapes().any(is_open))?;
-        *value = value.reshaped(|shape| match shape {
-            Shape::List(list) if is_open(shape) => {
-                Shape::List(Rc::new(List { length: Length::Unsure, ..(**list).clone() }))
-            }
-            other => other.clone(),
-        });
-        Some(())
-    }
-
     fn split(&mut self, test: &Expr) -> [Side; 2] {
-        self.note_emptiness_test(test);
         let truth = self.evaluate(test).truth();
         self.frame.ended = false;
         let (guards, names) = (self.guards(test), self.tested_names(test));

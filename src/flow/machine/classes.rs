@@ -13,14 +13,16 @@ use crate::source::ir::{Argument, CONSTRUCTOR, Class, Expr, Extent, Function, Ki
 
 const MAX_ANCESTORS: usize = 24;
 
+/// A class and the project's classes above it; then the paths of the library classes above those.
+type Ancestry = (Rc<[ClassId]>, Rc<[Name]>);
+
 pub struct ClassInfo {
     pub definition: Arc<Class>,
     /// Where its methods look names up.
     pub scope: ScopeId,
     /// Code that methods store in its fields.
     pub assigned: FxHashMap<Name, Val>,
-    /// Itself and the project's classes above it; then the paths of the library classes above those.
-    ancestry: Option<(Rc<[ClassId]>, Rc<[Name]>)>,
+    ancestry: Option<Ancestry>,
     members: FxHashMap<Name, Val>,
     /// An instance made with unknown arguments.
     any_instance: Option<Val>,
@@ -57,7 +59,7 @@ impl Machine<'_> {
         Rc::new(Closure { function: function.clone(), scope, class: Some(class), receiver: None, wraps: None })
     }
 
-    pub fn ancestry(&mut self, class: ClassId) -> (Rc<[ClassId]>, Rc<[Name]>) {
+    pub fn ancestry(&mut self, class: ClassId) -> Ancestry {
         if let Some(known) = &self.classes[class].ancestry {
             return known.clone();
         }
