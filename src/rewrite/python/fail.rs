@@ -259,9 +259,7 @@ fn catch_in_handler(fault: &Fault) -> Option<Plan> {
     }
     let (indent, step, name) =
         (first.indent(first.node), first.indent_step(), first.free_name(&["error", "failure", "caught"]));
-    let end = handler.file.text[last.end_byte()..]
-        .find(['\r', '\n'])
-        .map_or(handler.file.text.len(), |rest| last.end_byte() + rest);
+    let end = handler.file.text[..handler.file.next_line_start(last.end_byte() - 1)].trim_end().len();
     let range = handler.file.line_start(first.node.start_byte())..end;
     let mut imports = Imports::new(&first);
     let (body, result) =
