@@ -116,9 +116,9 @@ impl Checker<'_> {
                 }
             } else if SCHEMA.top.has(key) && !node.is_table() {
                 self.faults.push(self.below_table(path, key, node));
-            } else if path.is_empty() && (SCHEMA.provider.has(key) || credentials::is_key_field(key)) {
-                self.faults.push(self.outside_provider(path, key, node));
-            } else if OF_PROVIDERS.contains(&key) && table.get("url").or(table.get("command")).is_some() {
+            } else if (path.is_empty() && (SCHEMA.provider.has(key) || credentials::is_key_field(key)))
+                || (OF_PROVIDERS.contains(&key) && table.get("url").or(table.get("command")).is_some())
+            {
                 self.faults.push(self.outside_provider(path, key, node));
             } else {
                 self.faults.push(unknown(key, node, table, keys));

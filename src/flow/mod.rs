@@ -9,7 +9,7 @@ mod library;
 mod machine;
 mod servers;
 mod text;
-mod union;
+
 mod units;
 mod value;
 

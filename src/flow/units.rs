@@ -79,10 +79,6 @@ impl<'a> Units<'a> {
         self.all.len() - 1
     }
 
-    pub fn is_loaded(&self, path: &Path) -> bool {
-        self.by_path.contains_key(path)
-    }
-
     pub fn load(&mut self, path: &Path) -> Option<UnitId> {
         if let Some(known) = self.by_path.get(path) {
             return *known;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::failure::{context_of, failure, failure_of, message};
 use super::inner::{self, Inner};
 use super::lower::Lowering;
-use crate::contract::{self, Exit, Handler, Layer, Thrown, Value};
+use crate::contract::{self, Annotation, Exit, Handler, Layer, Thrown, Value};
 use crate::flow::machine::{Machine, Summary, awaited};
 use crate::flow::value::{Alt, Catching, Maker, Origin, Shape, Site, Throw, Val};
 use crate::outcome::{Confidence, Content, Defect, Fact, Failure, HOLE, Outcome, Reply, wording};
@@ -37,6 +37,8 @@ pub struct Judge<'a> {
     pub handler: &'a Handler,
     pub function: Site,
     pub takes_input: bool,
+    /// Its job is to say whether something works, so a failure is its data.
+    pub is_probe: bool,
     /// How many possibilities inside its values have been looked at.
     pub visits: Cell<usize>,
 }
@@ -68,7 +70,12 @@ impl Judge<'_> {
     fn outcome(&self, alt: &Alt, branches: &[u32], origin: &Origin) -> (Value, Outcome) {
         let mut lowering = Lowering::new(self.machine, branches);
         lowering.counts_matches = self.takes_input;
-        let value = lowering.shape(&alt.shape);
+        let value = match lowering.shape(&alt.shape) {
+            Value::Unknown if self.handler.annotation == Annotation::Text && self.handler.layer != Layer::LowLevel => {
+                Value::Text(HOLE.into())
+            }
+            value => value,
+        };
         let mut outcome = contract::predict(self.handler, &Exit::Return(value.clone()));
         let text = match &outcome.content {
             Content::Text(text) if outcome.defect.is_none() && self.handler.layer != Layer::ToolCallback => {
@@ -76,7 +83,10 @@ impl Judge<'_> {
             }
             _ => message(&value),
         };
-        let judged = text.and_then(|text| failure(&text, context_of(Some(origin)), lowering.has_cause));
+        let is_verdict = |text: &String| self.is_probe && text.starts_with('{');
+        let judged = text
+            .filter(|text| !is_verdict(text))
+            .and_then(|text| failure(&text, context_of(Some(origin)), lowering.has_cause));
         outcome.failure = outcome.failure.or(judged);
         (value, outcome)
     }
@@ -155,7 +165,7 @@ impl Judge<'_> {
             && outcome.failure.is_none()
             && outcome.content != Content::SometimesEmpty;
         let is_verdict = message(value).is_some_and(|text| wording::reports_a_state(&text));
-        origin.context.catch.filter(|_| is_fixed && is_answer && !is_verdict)
+        origin.context.catch.filter(|_| is_fixed && is_answer && !is_verdict && !self.is_probe)
     }
 
     /// What the exit becomes on the path that makes one of its parts, if that is worse than on the others.

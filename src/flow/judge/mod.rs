@@ -72,6 +72,14 @@ pub fn examine(machine: &mut Machine, projects: &Projects) -> Report {
     report
 }
 
+fn is_probe(tool: &str) -> bool {
+    let name = tool.to_lowercase().replace(['_', '-'], "");
+    ["health", "ping"].contains(&&*name)
+        || ["healthcheck", "checkhealth", "testconnection", "checkconnection", "connectionstatus"]
+            .iter()
+            .any(|job| name.contains(job))
+}
+
 impl Examiner<'_, '_> {
     fn target(&mut self, registration: &Registration) -> Target {
         let (servers, units) = (&self.machine.registry.servers, &self.machine.units);
@@ -151,8 +159,15 @@ impl Examiner<'_, '_> {
         let function = machine.function_site(inner);
         let last = inner.function.parameters.last().filter(|last| &*last.name != "self");
         let takes_input = last.is_some_and(|last| machine.units.text(function).matches(&*last.name).nth(1).is_some());
-        let mut seen =
-            Judge { machine, handler: &run.handler, function, takes_input, visits: Default::default() }.exits(summary);
+        let mut seen = Judge {
+            machine,
+            handler: &run.handler,
+            function,
+            takes_input,
+            is_probe: run.tool.is_some_and(is_probe),
+            visits: Default::default(),
+        }
+        .exits(summary);
         for dropped in machine.graph.dropped.iter().filter(|dropped| dropped.function == function) {
             let origin =
                 Rc::new(Origin { site: dropped.statement, function, ..machine.origin(Maker::FallingOff, None) });

@@ -86,6 +86,14 @@ impl Machine<'_> {
                 no_blocks()
             }
             (_, class) if (MAPS.contains(&class) && first.record().is_some()) || LISTS.contains(&class) => first,
+            // The response wrapper of a web framework, which the tool's own framework serialises.
+            (_, "error" | "fail" | "failed" | "failure")
+                if owner.starts_with(char::is_uppercase)
+                    && all.len() == 1
+                    && !["modelcontextprotocol", "quarkiverse"].iter().any(|sdk| self.file().text.contains(sdk)) =>
+            {
+                Record::new(RecordKind::Map, vec![("success".into(), flag(false)), ("message".into(), first)]).into()
+            }
             (_, "CallToolResult") => {
                 let mut record = result(name, content(&first), all.get(1).cloned().unwrap_or(Shape::Null.into()));
                 all.get(2).into_iter().for_each(|structured| record.set("structuredContent", structured.clone()));

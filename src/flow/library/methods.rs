@@ -69,6 +69,7 @@ impl Machine<'_> {
             after.unwrap_or_else(|| shape.clone())
         });
         if changed {
+            let after = if self.starts_anew(receiver) { self.stamped(after, Maker::Assignment) } else { after };
             if let Some(variable) = chain_start(object) {
                 self.store_changed(variable, receiver, after.clone());
             }
@@ -172,6 +173,11 @@ impl Machine<'_> {
             (_, "valueToTree" | "convertValue" | "body" | "entity") if first.record().is_some() => first,
             (_, "createObjectNode" | "objectNode") => empty_map(),
             (_, "createArrayNode" | "arrayNode") => Val::list(Vec::new(), Length::Exact),
+            (Shape::Unknown | Shape::Foreign(_), "decode")
+                if !self.is_java() && arguments.positional.iter().all(|encoding| encoding.literal().is_some()) =>
+            {
+                Text::unknown().into()
+            }
             (_, "run_in_executor") => self.call(&arguments.at(1), &arguments.skipping(2), at),
             (_, "run_until_complete") => crate::flow::machine::awaited(&first),
             _ => {

@@ -107,7 +107,9 @@ impl Machine<'_> {
                 names.iter().any(|name| &***name == "KeyboardInterrupt") || self.serves_elsewhere(&catch.body);
             self.run_block(&catch.body);
             (self.frame.caught, self.frame.context, self.frame.when) = (outer, context, when);
-            if broad && !self.frame.ended && catch.body.iter().all(only_logs) && self.guards_the_work(body) {
+            let answers = matches!(body.last(), Some(Statement { step: Step::Return(_), .. }));
+            if (broad || answers) && !self.frame.ended && catch.body.iter().all(only_logs) && self.guards_the_work(body)
+            {
                 self.graph.dropped.push(Dropped { function: self.frame.function, statement: self.site(catch.at) });
             }
             self.keep_path(&mut ends);
@@ -125,8 +127,15 @@ impl Machine<'_> {
         let Some(position) = function.body.statements.iter().position(|own| own.at == self.frame.statement.at) else {
             return false;
         };
-        let only_answers =
-            matches!(&function.body.statements[position + 1..], [] | [Statement { step: Step::Return(_), .. }]);
+        let only_answers = match &function.body.statements[position + 1..] {
+            [] => true,
+            // A call here would be a fallback, and not an answer.
+            [Statement { step: Step::Return(value), .. }] => {
+                !matches!(value, Some(Expr { kind: Kind::Call(..) | Kind::Await(_), .. }))
+                    || !matches!(body.last(), Some(Statement { step: Step::Return(_), .. }))
+            }
+            _ => false,
+        };
         let works = |statement: &Statement| {
             let mut calls = false;
             match &statement.step {

@@ -150,7 +150,7 @@ impl Machine<'_> {
     /// Puts off a module's `__main__` block, so that it sees the modules that import this one complete.
     pub(super) fn defers_script(&mut self, statement: &Statement, arms: &[(Expr, Block)]) -> bool {
         let is_script = self.frame.definition.is_none()
-            && matches!(&arms[..], [(Expr { kind: Kind::Binary(Operator::Equal, left, _), .. }, _)] if left.is_named("__name__"));
+            && matches!(arms, [(Expr { kind: Kind::Binary(Operator::Equal, left, _), .. }, _)] if left.is_named("__name__"));
         if is_script {
             self.scripts.push((self.frame.function.unit, statement.at));
         }

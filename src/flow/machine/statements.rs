@@ -127,7 +127,7 @@ impl Machine<'_> {
                 self.variables().insert(name.clone(), UNKNOWN);
             }
             if grows(name, expr)
-                && let Some(before) = self.local(name).cloned()
+                && let Some(before) = self.local(name).filter(|before| !self.starts_anew(before)).cloned()
                 && let (Val::One(before), Val::One(after)) = (before, &mut value)
             {
                 after.origin = before.origin;
@@ -135,6 +135,12 @@ impl Machine<'_> {
             }
         }
         self.assign(target, value);
+    }
+
+    /// Whether a catch is about to write the first words of this text, which makes the text its own.
+    pub fn starts_anew(&self, text: &Val) -> bool {
+        self.frame.context.catch.is_some()
+            && matches!(text.only(), Some(shape @ Shape::Text(_)) if shape.truth() != Some(true))
     }
 
     pub(super) fn note_sources(&mut self, name: &Name, expr: &Expr) {

@@ -194,10 +194,9 @@ impl Machine<'_> {
             if is_vague {
                 self.registry.unresolved.push(one.site);
             }
-            if !(one.name.is_none() && named.contains(&one.site))
-                && !self.registry.wrapped.contains(&handler)
-                && seen.insert((handler, one.name.clone()))
-            {
+            let is_outdone =
+                self.registry.wrapped.contains(&handler) || (one.name.is_none() && named.contains(&one.site));
+            if !is_outdone && seen.insert((handler, one.name.clone())) {
                 self.registry.registrations.push(one);
             }
         }

@@ -1,5 +1,5 @@
 # sdk: mcp@1.30.0
-# tools: read_note find_notes stock copy_note probe wipe count_words recent
+# tools: read_note find_notes stock copy_note probe wipe count_words recent alerts shell retried each health_check
 import json
 import os
 

@@ -1,5 +1,5 @@
 // sdk: spring-ai@1.1.2
-// tools: cancel list_orders total
+// tools: cancel list_orders total level reserve
 import org.springaicommunity.mcp.annotation.McpTool;
 import reactor.core.publisher.Mono;
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::{Alt, Length, List, Record, Shape, Val};
+use super::{Alt, Guard, Length, List, Record, Shape, Val};
 
 /// More possibilities than this are taken as unknown.
 const MAX_POSSIBILITIES: usize = 512;
@@ -76,7 +76,9 @@ fn same_shape(a: &Shape, b: &Shape) -> bool {
 
 fn add(alts: &mut Vec<Alt>, new: &Alt) {
     for old in alts.iter_mut() {
-        if matches!((&old.shape, &new.shape), (Shape::Unknown, Shape::Unknown)) {
+        let guard =
+            |alt: &Alt| alt.origin.as_ref().map(|origin| origin.context.guard == Guard::Failed).unwrap_or_default();
+        if matches!((&old.shape, &new.shape), (Shape::Unknown, Shape::Unknown)) && guard(old) == guard(new) {
             return;
         }
         if !same_origin(old, new) {

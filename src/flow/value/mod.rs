@@ -1,11 +1,18 @@
 //! What an expression may be at run time, and where each possibility was made.
 
+mod arguments;
+mod origin;
+mod union;
+
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use arguments::Arguments;
+pub use origin::{Catching, Context, Guard, Maker, Origin, Site};
+
 use super::text::Text;
-use crate::source::ir::{Expr, Extent, Function, Name};
+use crate::source::ir::{Expr, Function, Name};
 
 /// Values share their parts, so a search of one must be cut short.
 const MAX_SEARCHED: usize = 1000;
@@ -14,13 +21,6 @@ pub type UnitId = usize;
 pub type ScopeId = usize;
 pub type ClassId = usize;
 pub type ServerId = usize;
-
-/// A statement, or a whole function. An empty extent stands for a module's top level.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Site {
-    pub unit: UnitId,
-    pub at: Extent,
-}
 
 #[derive(Debug, Clone)]
 pub enum Val {
@@ -35,55 +35,6 @@ pub enum Val {
 pub struct Alt {
     pub shape: Shape,
     pub origin: Option<Rc<Origin>>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Origin {
-    pub site: Site,
-    pub function: Site,
-    pub context: Context,
-    /// One run of one block. Possibilities that share it come together.
-    pub branch: u32,
-    pub made_by: Maker,
-    /// The statement that had the value before.
-    pub earlier: Option<Rc<Origin>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Maker {
-    Assignment,
-    Return,
-    /// The statement has other values too, as a conditional expression has.
-    Part,
-    /// The function ends without a `return`.
-    FallingOff,
-}
-
-/// What the code around a statement says about how the call is going.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Context {
-    pub catch: Option<Catching>,
-    pub guard: Guard,
-    /// The empty value under test may come from this statement in a catch, in this function.
-    pub dropped: Option<(Site, Site)>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Catching {
-    Some,
-    Everything,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Guard {
-    #[default]
-    None,
-    /// A look-up came back empty.
-    NothingFound,
-    /// An argument or a precondition is missing.
-    Unready,
-    /// A status, a flag or an error field says so.
-    Failed,
 }
 
 #[derive(Debug, Clone)]
@@ -196,14 +147,6 @@ pub struct Throw {
     pub lineage: Rc<[Name]>,
     pub message: Option<Val>,
     pub origin: Rc<Origin>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Arguments {
-    pub positional: Vec<Val>,
-    pub named: Vec<(Name, Val)>,
-    /// More may come from a spread.
-    pub open: bool,
 }
 
 pub const UNKNOWN: Val = Val::One(Alt { shape: Shape::Unknown, origin: None });
@@ -403,36 +346,5 @@ impl Closure {
     /// The function that the SDK takes this one for.
     pub fn unwrapped(&self) -> &Closure {
         self.wraps.as_ref().map_or(self, |inner| inner.unwrapped())
-    }
-}
-
-impl Arguments {
-    pub fn of(positional: Vec<Val>) -> Self {
-        Self { positional, ..Self::default() }
-    }
-
-    /// Arguments of which nothing is known.
-    pub fn unknown() -> Self {
-        Self { open: true, ..Self::default() }
-    }
-
-    pub fn at(&self, position: usize) -> Val {
-        self.positional.get(position).cloned().unwrap_or(UNKNOWN)
-    }
-
-    pub fn keyword(&self, name: &str) -> Option<&Val> {
-        self.named.iter().find(|(own, _)| &**own == name).map(|(_, value)| value)
-    }
-
-    pub fn get(&self, position: usize, name: &str) -> Option<&Val> {
-        self.keyword(name).or(self.positional.get(position))
-    }
-
-    pub fn values(&self) -> impl Iterator<Item = &Val> {
-        self.positional.iter().chain(self.named.iter().map(|(_, value)| value))
-    }
-
-    pub fn skipping(&self, count: usize) -> Self {
-        Self { positional: self.positional.iter().skip(count).cloned().collect(), ..self.clone() }
     }
 }

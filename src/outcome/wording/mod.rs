@@ -1,139 +1,20 @@
 //! Tells from a result's words and fields whether it reports a failure, in English and Chinese.
 
+mod generic;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
 use serde_json::Value;
+
+pub use generic::is_generic;
+use vocabulary::{
+    CAUSE_FIELDS, COMPANION_FIELDS, ERROR_FLAGS, FAILED_STATES, FAILURE_MARKS, LIKELY_PHRASES, STATUS_FIELDS,
+    SURE_OPENINGS, SURE_PHRASES, VERDICT_FIELDS,
+};
 
 use super::{Confidence, Failure, HOLE};
 
-/// Fields that hold the verdict on a call.
-const VERDICT_FIELDS: &[&str] = &["success", "ok", "succeeded", "successful", "is_success", "issuccess"];
-const ERROR_FLAGS: &[&str] = &["iserror", "is_error", "error", "failed"];
-const STATUS_FIELDS: &[&str] = &["status", "result", "outcome"];
-const FAILED_STATES: &[&str] = &["error", "fail", "failed", "failure", "失败", "错误"];
-const CAUSE_FIELDS: &[&str] = &["error", "err", "error_message", "errormessage", "error_msg", "errmsg", "错误"];
-/// Fields that only go with a cause; any other field beside `error` may be the data of a status report.
-const COMPANION_FIELDS: &[&str] = &[
-    "message",
-    "msg",
-    "code",
-    "detail",
-    "details",
-    "type",
-    "error_type",
-    "error_code",
-    "hint",
-    "suggestion",
-    "reason",
-];
-
-/// Openings that announce a failure.
-const SURE_OPENINGS: &[&str] = &[
-    "error",
-    "err:",
-    "failed",
-    "failure",
-    "fatal",
-    "exception",
-    "unable to",
-    "could not",
-    "couldn't",
-    "cannot ",
-    "can't ",
-    "invalid ",
-    "unknown tool",
-    "unexpected error",
-    "an error",
-    "an unexpected error",
-    "an exception",
-    "traceback (most recent",
-    "permission denied",
-    "access denied",
-    "unauthorized",
-    "unsupported ",
-    "missing required",
-    "错误",
-    "失败",
-    "异常",
-    "无法",
-    "出错",
-    "缺少",
-    "无效",
-    "参数错误",
-    "未知工具",
-];
-const FAILURE_MARKS: &[char] = &['❌', '✗', '✘', '⛔', '🚫'];
-/// Phrases that make a first sentence a failure.
-const SURE_PHRASES: &[&str] = &[
-    " error:",
-    " error (",
-    " failed:",
-    " failed with",
-    " failed to ",
-    " failed.",
-    "error occurred",
-    "exception:",
-    "does not exist",
-    "doesn't exist",
-    "is required",
-    "are required",
-    "must be ",
-    "must not ",
-    "must provide",
-    "cannot be ",
-    "is not valid",
-    "is not a valid",
-    "is invalid",
-    "not configured",
-    "not initialized",
-    "not allowed",
-    "not permitted",
-    "not supported",
-    "timed out",
-    "失败",
-    "错误:",
-    "错误：",
-    "异常:",
-    "异常：",
-    "出错",
-    "发生错误",
-    "发生异常",
-    "不能为空",
-    "不存在",
-    "格式错误",
-    "不支持",
-    "无效",
-];
-const LIKELY_PHRASES: &[&str] = &[
-    "not found",
-    "not available",
-    "unavailable",
-    "not connected",
-    "not authenticated",
-    "not installed",
-    "not enabled",
-    "not set",
-    "could not ",
-    "unable to ",
-    "please provide",
-    "please specify",
-    "is missing",
-    "is disabled",
-    "is excluded",
-    "blocked",
-    "forbidden",
-    "rejected",
-    "denied",
-    "out of range",
-    "unknown ",
-    "missing ",
-    "no such ",
-    "未配置",
-    "未初始化",
-    "超时",
-    "请提供",
-    "必须",
-    "无法",
-    "未知",
-];
 /// The opening of a text says what it is; later words are data.
 const OPENING_CHARS: usize = 160;
 const MAX_FAILURE_LINES: usize = 40;
@@ -156,19 +37,20 @@ pub fn says_no_match(text: &str) -> bool {
         .iter()
         .any(|word| opening.contains(word));
     let fault = [
-        "no such",
         "provided",
         "specified",
         "configured",
-        "connect",
+        "connection",
         "permission",
-        "access",
-        "active",
-        "cannot",
-        "无法",
-        "失败",
+        "access ",
+        "active session",
+        "api key",
+        "credentials",
     ];
-    (english || chinese) && !fault.iter().any(|word| opening.contains(word))
+    let gives_up = ["cannot", "no such", "无法", "失败"].iter().any(|word| opening.contains(word));
+    (english || chinese)
+        && !gives_up
+        && (opening.contains("s found") || !fault.iter().any(|word| opening.contains(word)))
 }
 
 fn opens_with(opening: &str, word: &str) -> bool {
@@ -280,103 +162,6 @@ pub fn failure_in_json(json: &Value) -> Option<Failure> {
     }
     let message = named(&["message", "msg"]).find_map(|(_, value)| value.as_str());
     message.filter(|_| only_the_failure).and_then(failure_in_text)
-}
-
-/// Words that say that something failed without saying what or why.
-const EMPTY_WORDS: &[&str] = &[
-    "a",
-    "again",
-    "an",
-    "be",
-    "call",
-    "calling",
-    "complete",
-    "completed",
-    "could",
-    "during",
-    "err",
-    "error",
-    "errors",
-    "exception",
-    "execute",
-    "executing",
-    "execution",
-    "fail",
-    "failed",
-    "failure",
-    "false",
-    "has",
-    "internal",
-    "later",
-    "message",
-    "none",
-    "not",
-    "null",
-    "occurred",
-    "oops",
-    "operation",
-    "please",
-    "problem",
-    "process",
-    "processing",
-    "request",
-    "server",
-    "something",
-    "sorry",
-    "status",
-    "success",
-    "the",
-    "there",
-    "to",
-    "tool",
-    "true",
-    "try",
-    "unable",
-    "unexpected",
-    "unknown",
-    "upstream",
-    "was",
-    "went",
-    "while",
-    "wrong",
-    "your",
-];
-const EMPTY_CHINESE_WORDS: &[&str] = &[
-    "请稍后重试",
-    "请稍后再试",
-    "请重试",
-    "服务器",
-    "发生",
-    "未知",
-    "内部",
-    "系统",
-    "操作",
-    "请求",
-    "执行",
-    "调用",
-    "处理",
-    "错误",
-    "失败",
-    "异常",
-    "出错",
-    "了",
-];
-
-/// Whether an error's text gives no clue to act on.
-pub fn is_generic(text: &str) -> bool {
-    let lowered = text.to_lowercase();
-    if lowered.starts_with("unknown tool") {
-        return false;
-    }
-    // SDKs put the tool's name first, which the caller knows already.
-    let own = match ["error executing tool ", "error calling tool "].iter().find_map(|lead| lowered.strip_prefix(lead))
-    {
-        Some(rest) => rest.split_once(':').map_or("", |(_, own)| own),
-        None => &lowered,
-    };
-    let own = EMPTY_CHINESE_WORDS.iter().fold(own.to_owned(), |text, word| text.replace(word, " "));
-    !own.contains(HOLE)
-        && own.split(|c: char| !c.is_alphanumeric()).all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
 }
 
 fn fields_of(text: &str) -> Option<serde_json::Map<String, Value>> {

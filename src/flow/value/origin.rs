@@ -1,0 +1,62 @@
+//! Where a possibility was made, and under what conditions.
+
+use std::rc::Rc;
+
+use super::UnitId;
+use crate::source::ir::Extent;
+
+/// A statement, or a whole function. An empty extent stands for a module's top level.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub unit: UnitId,
+    pub at: Extent,
+}
+
+#[derive(Debug, Clone)]
+pub struct Origin {
+    pub site: Site,
+    pub function: Site,
+    pub context: Context,
+    /// One run of one block. Possibilities that share it come together.
+    pub branch: u32,
+    pub made_by: Maker,
+    /// The statement that had the value before.
+    pub earlier: Option<Rc<Origin>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    Assignment,
+    Return,
+    /// The statement has other values too, as a conditional expression has.
+    Part,
+    /// The function ends without a `return`.
+    FallingOff,
+}
+
+/// What the code around a statement says about how the call is going.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Context {
+    pub catch: Option<Catching>,
+    pub guard: Guard,
+    /// The empty value under test may come from this statement in a catch, in this function.
+    pub dropped: Option<(Site, Site)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Catching {
+    Some,
+    Everything,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guard {
+    #[default]
+    None,
+    /// A look-up came back empty.
+    NothingFound,
+    /// An argument or a precondition is missing.
+    Unready,
+    /// A status, a flag or an error field says so.
+    Failed,
+}
