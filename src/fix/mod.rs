@@ -150,12 +150,7 @@ impl Case {
             return whole[..whole.floor_char_boundary(WHOLE_COUNTERPART_BYTES)].to_owned();
         };
         let slice = Slice::cut(files, &code_of(files, &tools, &self.counterpart.tools), &[]);
-        let regions = slice.files.iter().flat_map(|file| {
-            file.pieces
-                .iter()
-                .filter(|piece| piece.region.is_some())
-                .map(|piece| &file.source.text[piece.range.clone()])
-        });
+        let regions = slice.files.iter().flat_map(|file| file.regions().map(|range| &file.source.text[range]));
         format!(
             "# {}, {} layer\n{}",
             first.target,

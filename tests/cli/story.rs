@@ -52,6 +52,11 @@ fn replay(name: &str) {
 }
 
 #[test]
+fn the_servers_have_no_finding_until_a_task_puts_one_in() {
+    assert_eq!(faults(&Sandbox::with(&[]).json(&["check", TASKS])), [""; 0]);
+}
+
+#[test]
 fn java_content_is_a_string() {
     replay("content-is-a-string");
 }

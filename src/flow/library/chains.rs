@@ -14,6 +14,11 @@ const DEFAULTS: &[&str] = &["defaultIfEmpty", "switchIfEmpty", "orElse", "orElse
 const PASSES: &[&str] =
     &["subscribeOn", "publishOn", "timeout", "retry", "retryWhen", "log", "cache", "onItem", "onFailure", "toFuture"];
 
+/// Whether a method belongs to the container, and not to the item that stands for it.
+pub(super) fn is_link(name: &str) -> bool {
+    [MAPS, RECOVERS, DEFAULTS, PASSES].iter().any(|links| links.contains(&name)) || name.starts_with("doOn")
+}
+
 fn is_item(alt: &Alt) -> bool {
     !matches!(alt.shape, Shape::NoItem | Shape::Failed(_))
 }

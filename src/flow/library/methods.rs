@@ -84,7 +84,8 @@ impl Machine<'_> {
         if let Shape::Record(record) = shape
             && record.kind != RecordKind::Map
         {
-            let after = self.is_java().then(|| self.after_setter(record, name, arguments))??;
+            let after = (self.is_java() && !super::chains::is_link(name))
+                .then(|| self.after_setter(record, name, arguments))??;
             return Some(Shape::Record(Rc::new(after)));
         }
         if !CHANGES.contains(&name) {

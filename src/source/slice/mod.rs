@@ -96,6 +96,12 @@ impl Slice {
     }
 }
 
+impl FileSlice {
+    pub fn regions(&self) -> impl Iterator<Item = Range<usize>> {
+        self.pieces.iter().filter(|piece| piece.region.is_some()).map(|piece| piece.range.clone())
+    }
+}
+
 struct Cutter<'a> {
     source: &'a SourceFile,
     outline: Outline,
@@ -163,9 +169,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn lines(&self, range: &Range<usize>) -> Range<usize> {
-        let lines = &self.source.lines;
-        let last = lines.line(range.end.saturating_sub(1).max(range.start));
-        lines.start(lines.line(range.start)).unwrap_or(0)..lines.start(last + 1).unwrap_or(self.source.text.len())
+        self.source.line_start(range.start)..self.source.next_line_start(range.end.saturating_sub(1).max(range.start))
     }
 
     fn line_count(&self, range: &Range<usize>) -> usize {
