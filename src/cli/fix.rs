@@ -234,6 +234,9 @@ impl Fix {
                 remaining,
             );
         }
+        if !remaining.is_empty() && !has_no_patch {
+            term::note("those line numbers hold once the patch is applied");
+        }
         if was_asked && has_no_patch {
             term::note("no acceptable patch came; say more with --symptom, or try another --model");
         } else if !was_asked && (is_unmet || !remaining.is_empty()) {

@@ -317,7 +317,7 @@ fn what_no_built_in_rewrite_can_do_is_said() {
     let run = project(&format!("{SERVER}{generic}")).run(&["fix", "server.py", "--offline"]);
     assert!(run.code == 1 && run.stdout.contains("raise ToolError"), "{}", run.stderr);
     assert!(
-        run.stderr.contains("server.py:17: output-schema") && run.stderr.contains("needs a model"),
+        run.stderr.contains("server.py:18: output-schema") && run.stderr.contains("needs a model"),
         "{}",
         run.stderr
     );

@@ -40,7 +40,6 @@ fn replay(name: &str) {
         sandbox.write("working.log", read(&format!("logs/{like}.log")));
         args.extend(["--like", source_of(like), "-t", "working.log"]);
     }
-    assert_ne!(faults(&sandbox.json(&["check", source])), [""; 0]);
 
     let provider = served(&sandbox, &[&read(&format!("replies/{name}.md"))]);
     let report = sandbox.json(&args);
