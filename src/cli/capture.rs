@@ -1,5 +1,6 @@
 //! `mcpfix capture`
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use super::options::Format;
 use super::provider::ConfigOptions;
 use super::server::ServerOptions;
-use crate::error::{Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::finding::any_error;
 use crate::report::{self, Json, counted};
 use crate::wire::{self, Call, Client, Settings, Transcript, probe};
@@ -54,7 +55,11 @@ fn call(text: &str) -> std::result::Result<(String, Value), String> {
 
 impl Capture {
     pub fn run(self) -> Result<Status> {
+        let earlier = self.output.is_file().then(|| std::fs::read(&self.output).ok()).flatten();
         let (calls, transcript) = super::block_on(self.capture())?;
+        if let Some(earlier) = earlier.filter(|_| transcript.tools.is_empty() && calls.is_empty()) {
+            self.keep(&earlier)?;
+        }
         let findings = rules::judge(&transcript.observations);
         transcript.notes.iter().filter(|_| !calls.is_empty()).for_each(|note| term::note(note));
         if self.format == Format::Json {
@@ -75,6 +80,24 @@ impl Capture {
             term::out(&(report::text(&findings) + &term::safe(&summary)));
         }
         Ok(Status::faulty_if(any_error(&findings)))
+    }
+
+    /// A server that did not even start must not cost the recording that was there.
+    fn keep(&self, earlier: &[u8]) -> Result<()> {
+        let (folder, name) =
+            (self.output.with_file_name(""), self.output.file_name().unwrap_or_default().to_string_lossy());
+        let mut kept = tempfile::Builder::new()
+            .prefix(&format!("{name}."))
+            .suffix(".old")
+            .disable_cleanup(true)
+            .tempfile_in(folder)
+            .map_err(|cause| Error::io("keep", &self.output, cause))?;
+        kept.write_all(earlier).map_err(|cause| Error::io("write", kept.path(), cause))?;
+        term::note(&format!(
+            "nothing was listed or called, so the earlier recording is kept as {}",
+            kept.path().display()
+        ));
+        Ok(())
     }
 
     /// Gives the title and the summary of each call made.

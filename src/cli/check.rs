@@ -113,6 +113,9 @@ impl Check {
             [] => Analysis::default(),
             paths => analysis::analyse(&self.sdks.scope(paths), &Changes::new())?,
         };
+        if seen.tools.is_empty() && !self.paths.is_empty() {
+            seen.notes.push("no tool was found in this source".to_owned());
+        }
         if !self.transcripts.is_empty() {
             let mut frames = Vec::new();
             for transcript in wire::read(&self.transcripts)? {

@@ -101,6 +101,9 @@ fn overview(config: &Config) -> String {
     let installed =
         config.codex_version.as_ref().map_or("no version found".to_owned(), |own| format!("{own} is installed"));
     let verdict = if config.codex_refusal().is_some() { "refuses" } else { "accepts" };
-    let codex = format!("codex:   {installed}; current Codex {verdict} this config\n\n");
+    let codex = match config.files().is_empty() {
+        true => format!("codex:   {installed}\n\n"),
+        false => format!("codex:   {installed}; current Codex {verdict} this config\n\n"),
+    };
     table + &term::safe(&files.chain(request).chain([codex]).collect::<String>())
 }

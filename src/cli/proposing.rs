@@ -24,7 +24,7 @@ use crate::{secrets, term, text};
 #[derive(Debug, Args)]
 pub struct ProposeOptions {
     /// Use only the built-in rewrites, and send nothing
-    #[arg(long, conflicts_with_all = ["show_prompt", "reply"])]
+    #[arg(long, conflicts_with = "reply")]
     pub offline: bool,
     /// Print the prompt, and send nothing
     #[arg(long)]
@@ -92,7 +92,7 @@ impl ProposeOptions {
 
     /// `None` with `--offline`, or with no provider or key, which is then said.
     pub fn advisor(&self) -> Result<Option<Advisor>> {
-        if self.offline {
+        if self.offline && !self.show_prompt {
             return Ok(None);
         }
         if self.show_prompt || !self.reply.is_empty() {

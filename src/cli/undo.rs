@@ -25,7 +25,10 @@ impl Undo {
         // A write that was cut short is the last thing that happened, so taking it back is the undo.
         if !patching::recover()? {
             let patch = patching::journal()?.undo()?.ok_or_else(|| {
-                Error::new("no patch has been applied to this project", "run `mcpfix undo` where you applied it")
+                Error::new(
+                    "this project has no applied patch left to undo",
+                    "if you applied one elsewhere, run `mcpfix undo` there",
+                )
             })?;
             term::note(&format!("restored {}; `mcpfix apply` writes the patch again", patch.subject()));
         }

@@ -66,6 +66,9 @@ pub fn load(paths: &[PathBuf], overlay: &Changes) -> Result<Loaded> {
 
 pub fn read(path: &Path, overlay: &Changes) -> Result<SourceFile> {
     let text = overlay.get(path).cloned().map_or_else(|| text::read(path, MAX_FILE_BYTES), Ok)?;
+    if !text.contains('\n') && text.contains('\r') {
+        return Err(Error::new(format!("{} ends its lines with CR alone", path.display()), "save it with LF or CRLF"));
+    }
     Ok(SourceFile::new(path.to_owned(), Language::of(path).unwrap_or(Language::Python), text))
 }
 

@@ -34,7 +34,7 @@ fn apply_and_undo_keep_permissions_and_store_privately() {
     assert_eq!((mode(".mcpfix/patches"), mode(".mcpfix/patches/1.json")), (0o700, 0o600));
     assert_eq!(sandbox.run(&["undo"]).code, 0);
     assert_eq!((both(&sandbox), mode("a.py")), ("old\nold\n".to_owned(), 0o750));
-    assert_refused(sandbox.run(&["undo"]), "no patch has been applied");
+    assert_refused(sandbox.run(&["undo"]), "no applied patch left");
 }
 
 #[test]

@@ -143,3 +143,11 @@ fn an_http_failure_is_a_finding_that_names_it() {
     }
     assert!(elsewhere.received().is_empty());
 }
+
+#[test]
+fn a_server_that_does_not_start_costs_no_earlier_recording() {
+    let sandbox = Sandbox::with(&[("t.jsonl", "earlier\n")]);
+    let run = sandbox.run(&["capture", "-o", "t.jsonl", "--", "false"]);
+    let kept = run.stderr.split("kept as ").nth(1).and_then(|rest| rest.lines().next());
+    assert_eq!(sandbox.read(kept.expect(&run.stderr)), "earlier\n");
+}

@@ -42,8 +42,10 @@ fn a_named_file_is_followed_into_its_package() {
 fn an_outsized_or_unreadable_file_does_not_stop_the_rest() {
     let sandbox = Sandbox::with(&[("server.py", &server("")), ("huge.py", &"x = 1\n".repeat(1_500_000))]);
     sandbox.write("latin.py", b"s = '\xe9'\n");
+    sandbox.write("mac.py", server("").replace('\n', "\r"));
     let run = sandbox.run(&["check", ".", "--format", "json"]);
     assert_eq!(faults(&run.json()), ["error-as-success@6"]);
+    assert!(run.stderr.contains("mac.py ends its lines with CR alone"));
     assert!(run.stderr.contains("huge.py is larger than the limit") && run.stderr.contains("latin.py is not UTF-8"));
     assert_eq!(sandbox.run(&["check", "huge.py"]).code, 2);
 }

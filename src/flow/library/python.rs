@@ -37,9 +37,9 @@ impl Machine<'_> {
         }
         Some(match (library, name) {
             ("str" | "repr", _) | ("textwrap", "dedent") => Text::joined([&first]).into(),
-            ("json" | "orjson" | "ujson" | "simplejson", "dumps") | ("yaml", "dump" | "safe_dump") => {
-                Text::json(first).into()
-            }
+            ("json" | "orjson" | "ujson" | "simplejson", "dumps")
+            | ("yaml", "dump" | "safe_dump")
+            | ("pydantic_core", "to_json") => Text::json(first).into(),
             ("json" | "orjson" | "ujson" | "simplejson", "loads") => parsed(&first),
             ("traceback", "format_exc") => Text::joined([&Shape::Cause.into()]).into(),
             ("type", _) if matches!(first.only(), Some(Shape::Cause)) => first,

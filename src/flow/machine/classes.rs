@@ -301,7 +301,9 @@ impl Machine<'_> {
                 Shape::Record(record) if record.kind == RecordKind::Map => {
                     ["dict", "Mapping", "Map", "Dict"].map(Name::from).into()
                 }
-                Shape::Record(record) if record.kind == RecordKind::Block("text") => vec!["TextContent".into()],
+                Shape::Record(record) if record.kind == RecordKind::Block("text") => {
+                    ["TextContent", "ContentBlock", "Content"].map(Name::from).into()
+                }
                 Shape::Text(text) if text.is_empty().is_some() => ["str", "String"].map(Name::from).into(),
                 Shape::List(_) => ["list", "List", "Sequence", "Iterable", "Collection"].map(Name::from).into(),
                 Shape::Null => Vec::new(),

@@ -15,6 +15,11 @@ fn boolean(truth: Option<bool>) -> Val {
     Shape::Bool(truth).into()
 }
 
+fn is_type_name(name: &str) -> bool {
+    ["str", "list", "tuple", "dict", "int", "float", "bool", "bytes"].contains(&name)
+        || (name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
+}
+
 /// The answer that all pairs of possibilities agree on.
 fn agreed(left: &Val, right: &Val, mut decide: impl FnMut(&Shape, &Shape) -> Option<bool>) -> Option<bool> {
     let mut answers = left.shapes().flat_map(|a| right.shapes().map(move |b| (a, b))).map(|(a, b)| decide(a, b));
@@ -185,6 +190,15 @@ impl Machine<'_> {
                 let mut map = (**map).clone();
                 map.absorb(&right);
                 map.into()
+            }
+            (Operator::Bar, _)
+                if left_expr.last_name().is_some_and(|name| is_type_name(name))
+                    && matches!(left.only(), Some(Shape::Class(_) | Shape::External(_))) =>
+            {
+                Shape::Tuple([left, right].into()).into()
+            }
+            (Operator::Bar, Some(Shape::Tuple(classes))) => {
+                Shape::Tuple(classes.iter().cloned().chain([right]).collect()).into()
             }
             (Operator::Equal, _) => boolean(self.equal(&left, &right)),
             (Operator::In, _) => boolean(self.contains(&right, &left)),

@@ -137,6 +137,9 @@ impl Machine<'_> {
                     self.classes[class].assigned.insert(name.clone(), value.clone());
                 }
                 Shape::Class(class) => drop(self.classes[*class].assigned.insert(name.clone(), value.clone())),
+                Shape::Module(_) if let Some(scope) = self.scope_of(shape) => {
+                    drop(self.variables_of(scope).insert(name.clone(), value.clone()))
+                }
                 _ => {}
             }
         }
@@ -148,6 +151,12 @@ impl Machine<'_> {
     }
 
     fn store_variable(&mut self, name: &Name, value: Val, rebinds: bool) {
+        // A table that other modules fill belongs to the module that makes it.
+        if let Some(importer) = self.holder(name).filter(|_| !rebinds && value.holds_code())
+            && let Some((exporter, name)) = self.exporter(importer, name)
+        {
+            return drop(self.variables_of(exporter).insert(name, value));
+        }
         match self.holder(name) {
             Some(scope) if scope == self.frame.scope => {}
             None if self.is_java() && self.frame.class.is_some_and(|class| self.has_field(class, name)) => {

@@ -93,6 +93,21 @@ impl Machine<'_> {
         scopes.find(|scope| self.scopes[*scope].variables.contains_key(name))
     }
 
+    /// The module scope, and the name there, of a variable that `scope` only imports.
+    pub(super) fn exporter(&mut self, scope: ScopeId, name: &Name) -> Option<(ScopeId, Name)> {
+        let Shape::Import(path) = self.scopes[scope].variables.get(name)?.only()?.clone() else { return None };
+        let dot = path.rfind('.')?;
+        let module = if path[..dot].trim_matches('.').is_empty() { &path[..=dot] } else { &path[..dot] };
+        let found = self.resolve(self.scopes[scope].unit, &module.into(), 0);
+        Some((self.scope_of(found.only()?)?, path[dot + 1..].into()))
+    }
+
+    pub(super) fn scope_of(&mut self, module: &Shape) -> Option<ScopeId> {
+        let Shape::Module(stem) = module else { return None };
+        let unit = self.units.module_file(stem).and_then(|path| self.units.load(&path))?;
+        Some(self.module_scope(unit))
+    }
+
     /// A name that comes with a star import, or from the same Java package.
     fn unimported(&mut self, unit: UnitId, name: &Name, hops: usize) -> Option<Val> {
         let is_class = name.starts_with(char::is_uppercase);

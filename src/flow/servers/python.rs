@@ -140,8 +140,11 @@ impl Machine<'_> {
                 _ => false,
             };
         }
-        let uses_sdk =
-            || self.files.iter().any(|file| file.text.contains("mcp.server") || file.text.contains("fastmcp"));
+        let uses_sdk = || {
+            self.files
+                .iter()
+                .any(|file| ["from mcp", "import mcp", "fastmcp"].iter().any(|mark| file.text.contains(mark)))
+        };
         let is_server = spelt.contains("mcp") || (!method.starts_with("run") && uses_sdk());
         (is_vague && is_server).then(|| self.new_server(None, false, false))
     }

@@ -113,6 +113,12 @@ pub fn failure_in_json(json: &Value) -> Option<Failure> {
         Value::Array(items) if items.len() == 1 && items[0].is_object() => return failure_in_json(&items[0]),
         _ => return None,
     };
+    // One entry under a name of its own, such as the only file that was asked for, may speak for the whole.
+    if let (1, Some((name, entry @ Value::Object(_)))) = (fields.len(), fields.iter().next())
+        && !CAUSE_FIELDS.contains(&&*name.to_lowercase())
+    {
+        return failure_in_json(entry).map(|own| Failure { confidence: Confidence::Guess, ..own });
+    }
     let named = |names: &'static [&'static str]| {
         fields.iter().filter(move |(name, _)| names.iter().any(|known| name.eq_ignore_ascii_case(known)))
     };

@@ -24,7 +24,12 @@ fn failures_are_sure() {
 
 #[test]
 fn what_may_be_data_is_a_guess() {
-    for text in ["Service not available", r#"{"job": 7, "status": "failed"}"#, "❌ 未找到ID为 7 的商品"] {
+    for text in [
+        "Service not available",
+        r#"{"a.txt": {"result": "error", "reason": "stale"}}"#,
+        r#"{"job": 7, "status": "failed"}"#,
+        "❌ 未找到ID为 7 的商品",
+    ] {
         assert_eq!(verdict(text), Some(Confidence::Guess), "{text}");
     }
 }
