@@ -66,9 +66,10 @@ def measure(task: Task, mcpfix: Mcpfix, fix: list[str]) -> Result:
 
 
 def write_next_prompt(task: Task, mcpfix: Mcpfix, fix: list[str], folder: Path) -> None:
-    if not round_that_passes(task, mcpfix, fix):
+    # No prompt follows a reply that passes the guard, or one that asks a question.
+    if prompt := mcpfix.run(*fix, *replying(task.replies), "--show-prompt").stdout:
         name = f"{task.name}.round{len(task.replies) + 1}" if task.replies else task.name
-        (folder / f"{name}.prompt.md").write_text(mcpfix.run(*fix, *replying(task.replies), "--show-prompt").stdout)
+        (folder / f"{name}.prompt.md").write_text(prompt)
 
 
 def report(results: list[Result], built_in: list[str]) -> None:

@@ -137,7 +137,7 @@ impl<'a> Cutter<'a> {
     /// What to show beside the regions, without their own lines.
     fn context(&self, regions: &[Range<usize>], mut shown: Vec<Range<usize>>) -> Vec<Range<usize>> {
         let used = |ranges: &[Range<usize>]| -> BTreeSet<&str> {
-            regions.iter().chain(ranges).flat_map(|range| words(&self.source.text[range.clone()])).collect()
+            regions.iter().chain(ranges).flat_map(|range| words(&self.source.text[self.lines(range)])).collect()
         };
         let names = used(&shown);
         let called =

@@ -78,6 +78,12 @@ fn a_lambda_is_cut_without_the_rest_of_its_method() {
 }
 
 #[test]
+fn a_constant_is_shown_for_any_name_on_a_line_that_is_shown() {
+    let (files, span) = cut("shop.py", PYTHON, "load(name)[");
+    assert!(shown(&Slice::cut(&files, &[], &[span]).files[0], false).contains("LIMIT = 5"));
+}
+
+#[test]
 fn of_a_long_function_only_the_branch_is_cut() {
     let branches: String = (0..60).map(|n| format!("    elif name == 't{n}':\n        return {n}00\n")).collect();
     let file = slice("shop.py", &format!("def call(name):\n    if not name:\n        pass\n{branches}"), "return 700");
