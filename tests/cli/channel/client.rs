@@ -220,12 +220,16 @@ fn begin_stream(listener: &TcpListener) -> TcpStream {
 }
 
 #[cfg(unix)]
-#[test]
-fn text_is_shown_as_it_comes_and_ctrl_c_ends_the_wait() {
+#[tokio::test]
+async fn text_is_shown_as_it_comes_and_ctrl_c_ends_the_wait() {
     use std::os::unix::process::ExitStatusExt;
 
     use nix::sys::signal::{SIGINT, kill};
 
+    // A background job ignores SIGINT, and so would its children. A handler, unlike that, is not inherited.
+    if std::fs::read_to_string("/proc/self/status").is_ok_and(|status| ignores_interrupts(&status)) {
+        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt()).unwrap());
+    }
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let user = User::new().editing("ORIGIN", &format!("http://{}", listener.local_addr().unwrap()));
     let mut child = user.sandbox.command(&["smoke"]).env("GW_KEY", KEY).stdout(Stdio::piped()).spawn().unwrap();
@@ -235,4 +239,10 @@ fn text_is_shown_as_it_comes_and_ctrl_c_ends_the_wait() {
     assert_eq!(&shown, b"first");
     kill(nix::unistd::Pid::from_raw(child.id().cast_signed()), SIGINT).unwrap();
     assert_eq!(child.wait().unwrap().signal(), Some(SIGINT as i32));
+}
+
+#[cfg(unix)]
+fn ignores_interrupts(status: &str) -> bool {
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask & 0b10 != 0)
 }
