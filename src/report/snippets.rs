@@ -51,7 +51,8 @@ fn wrapped(text: &str, width: usize, taken: usize) -> String {
     // An address or a path stays whole, so that it can be copied.
     let options = textwrap::Options::new(width.saturating_sub(taken).max(20))
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .word_separator(textwrap::WordSeparator::AsciiSpace);
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .break_words(!text.is_ascii() || !text.contains('/'));
     textwrap::fill(&term::safe(text), options)
 }
 
