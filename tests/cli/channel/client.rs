@@ -220,14 +220,16 @@ fn begin_stream(listener: &TcpListener) -> TcpStream {
 }
 
 #[cfg(unix)]
-#[tokio::test]
-async fn text_is_shown_as_it_comes_and_ctrl_c_ends_the_wait() {
+#[test]
+fn text_is_shown_as_it_comes_and_ctrl_c_ends_the_wait() {
     use std::os::unix::process::ExitStatusExt;
 
     use nix::sys::signal::{SIGINT, kill};
 
     // A background job ignores SIGINT, and so would its children. A handler, unlike that, is not inherited.
     if std::fs::read_to_string("/proc/self/status").is_ok_and(|status| ignores_interrupts(&status)) {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+        let _entered = runtime.enter();
         drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt()).unwrap());
     }
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
