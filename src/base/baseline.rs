@@ -114,16 +114,12 @@ fn accept<K: Hash + Eq>(
     entries.extend(unused.into_values().flatten());
 }
 
-fn resolved(path: &Path) -> PathBuf {
-    path.real().unwrap_or_else(|_| path.to_owned())
-}
-
 fn folder_of(file: &Path) -> PathBuf {
-    resolved(Path::new(".").join(file).parent().unwrap_or(Path::new(".")))
+    Path::new(".").join(file).parent().unwrap_or(Path::new(".")).real_or_same()
 }
 
 fn relative(file: &Path, folder: &Path) -> String {
-    let file = resolved(file);
+    let file = file.real_or_same();
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let parts = up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy());

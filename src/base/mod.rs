@@ -19,4 +19,5 @@ pub mod store;
 pub mod syntax;
 pub mod text;
 pub mod waiver;
+pub mod word_index;
 pub mod workers;

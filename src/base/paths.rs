@@ -12,6 +12,9 @@ const SHARING_VIOLATION: i32 = 32;
 pub trait RealPath {
     /// The absolute path with no link in it. On Windows it has no `\\?\`, which would make it equal to no other path.
     fn real(&self) -> io::Result<PathBuf>;
+
+    /// For comparing paths, of which some may not exist.
+    fn real_or_same(&self) -> PathBuf;
 }
 
 impl RealPath for Path {
@@ -22,6 +25,10 @@ impl RealPath for Path {
         let plain = rest.map(|rest| rest.strip_prefix(r"UNC\").map_or(rest.to_owned(), |share| format!(r"\\{share}")));
         let means_the_same = |plain: &PathBuf| path::absolute(plain).is_ok_and(|full| full == *plain);
         Ok(plain.map(PathBuf::from).filter(means_the_same).unwrap_or(real))
+    }
+
+    fn real_or_same(&self) -> PathBuf {
+        self.real().unwrap_or_else(|_| self.to_owned())
     }
 }
 

@@ -187,7 +187,8 @@ impl Check {
 fn note_safe_fixes(findings: &mut [Finding], seen: &Analysis, scope: &Scope) {
     let unchanged = Changes::new();
     let projects = Projects::new(&scope.sdks, &unchanged);
-    let fixes = Codemod::new(seen, &projects).fixes(findings, false);
+    // The process ends next, which frees it faster.
+    let fixes = ManuallyDrop::new(Codemod::new(seen, &projects)).fixes(findings, false);
     let was_read = |file: &PathBuf| seen.files.contains_key(file) || seen.config.texts.contains_key(file);
     for (finding, fix) in findings.iter_mut().zip(fixes) {
         let in_source = finding.at.as_ref().filter(|at| was_read(&at.file));

@@ -32,13 +32,18 @@ pub enum Hazard {
     ShowsException,
     ChangesAnswer,
     ChangesSchema,
+    MayBreakSchema,
     ChangesBytes,
     OtherCallers,
     FlagIsRead,
+    FlagIsReplaced,
+    TypeIsDeclared,
     ClientRaises,
     UnpackagedFile,
     NeedsSdk,
     OutputIsRead,
+    WaitsForStdout,
+    StderrIsReplaced,
     ServesChatModel,
     OffersTool,
     ChildMayAsk,
@@ -52,6 +57,7 @@ pub(super) enum Form {
     Stderr,
     CurrentApi,
     Reshape,
+    Structure,
     Schema,
     SaySo,
     Unmask,
@@ -74,11 +80,18 @@ impl Hazard {
             }
             Self::ChangesAnswer => "it changes an answer that a client may rely on",
             Self::ChangesSchema => "it changes a schema that clients and tests see, and that calls are checked against",
+            Self::MayBreakSchema => "the code does not show that this data matches the output schema",
             Self::ChangesBytes => {
                 "it changes the bytes of good answers, and a client or other code may need the old ones"
             }
             Self::OtherCallers => "other code gets this value too",
             Self::FlagIsRead => "the project's own code reads this flag, and would act on it",
+            Self::FlagIsReplaced => "other code sets this flag again, so the fix may have no effect",
+            Self::TypeIsDeclared => "a type that is declared for this function may not allow the new value",
+            Self::WaitsForStdout => "the code waits for stdout to drain, and may then wait for ever",
+            Self::StderrIsReplaced => {
+                "the project replaces the function for stderr, so its own code would get this text"
+            }
             Self::ClientRaises => "the client will raise an exception where it used to continue",
             Self::UnpackagedFile => "it adds a module, and the build names the files that it ships one by one",
             Self::NeedsSdk => "its helper imports the SDK, and this code or its tests may run without that SDK",
@@ -100,6 +113,7 @@ impl Fix<'_> {
             Form::Stderr => "moves output from stdout to stderr",
             Form::CurrentApi => "replaces API that this SDK version lacks",
             Form::Reshape => "gives results the form that the SDK takes",
+            Form::Structure => "sends the JSON text of answers as `structuredContent` too",
             Form::Schema => "repairs input schemas",
             Form::SaySo => "says so in words where there is no result",
             Form::Unmask => "lets the cause of a failure reach the client",
@@ -119,6 +133,7 @@ impl Fix<'_> {
             Form::Stderr => "other text corrupts the protocol's stream",
             Form::CurrentApi => "the server does not compile",
             Form::Reshape => "the client cannot read those results",
+            Form::Structure => "the server or the client refuses those answers",
             Form::Schema => "clients or providers refuse those tools",
             Form::SaySo => "the model has to guess why it got nothing",
             Form::Unmask => "the model cannot tell what went wrong",

@@ -38,6 +38,11 @@ pub trait Fixer {
         None
     }
 
+    /// Gives an answer the `structuredContent` that its tool has promised.
+    fn add_structure(&self, _: &Fault, _: &Codemod) -> Option<(Change, Safety)> {
+        None
+    }
+
     fn reshaping(&self, fault: &Fault, codemod: &Codemod) -> Safety {
         proof::reshaping(fault, codemod)
     }

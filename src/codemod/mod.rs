@@ -37,6 +37,7 @@ use self::language::{Rewrite, fixer};
 use self::site::{Site, Trees};
 use crate::base::edit::{self, Changes, Edit};
 use crate::base::finding::{Finding, Severity};
+use crate::base::outcome::wording;
 use crate::base::syntax::Language;
 use crate::base::workers;
 use crate::rules::RuleId;
@@ -161,6 +162,13 @@ impl<'a> Codemod<'a> {
                 (fault.is_sure || with_unsafe).then_some(())?;
                 let mut fault = fault.clone();
                 fault.ways.retain(|way| way.route.is_refused == (fault.rule != RuleId::ErrorAsSuccess));
+                // "Invalid JSON" from a shared helper is a failure of one tool, and the verdict of another.
+                let is_verdict = |way: &Way| {
+                    !way.route.is_sure
+                        && matches!(&way.route.payload, Payload::Text { prefix, .. } if wording::gives_verdict(prefix))
+                };
+                let is_sure = fault.is_sure && !fault.ways.iter().any(is_verdict);
+                (is_sure || with_unsafe).then_some(())?;
                 // Another tool may make the failure a part of its answer, which then stays an answer.
                 fault.ways.retain(|way| way.route.is_sure || !fault.is_sure);
                 let is_joined =
@@ -169,13 +177,17 @@ impl<'a> Codemod<'a> {
                     fault.ways.retain(|way| !is_joined(way));
                 }
                 let safety = language.can_flag(&fault, self)?;
-                let safety = if fault.is_sure { safety } else { Safety::Unsafe(Hazard::MayBeAnAnswer) };
+                let safety = if is_sure { safety } else { Safety::Unsafe(Hazard::MayBeAnAnswer) };
                 Some(Fix { form: Form::Flag, safety, change: None, fault })
             }
             RuleId::WrongShape if fault.is_sure => {
                 let safety = language.reshaping(fault, self);
                 (with_unsafe || safety == Safety::Safe).then_some(())?;
                 edits(Form::Reshape, safety, each_way(language.rewrites().reshape)?)
+            }
+            RuleId::OutputSchema => {
+                let (change, safety) = language.add_structure(fault, self)?;
+                edits(Form::Structure, safety, change)
             }
             _ if !with_unsafe => None,
             RuleId::StdinInherited => {

@@ -54,8 +54,10 @@ fn in_python(site: &Site) -> Option<Vec<Edit>> {
 fn in_script(site: &Site) -> Option<Vec<Edit>> {
     let is_schema = |pair: &Node| site.field(*pair, "key").trim_matches(['"', '\'']) == "inputSchema";
     let mut around = std::iter::successors(Some(site.node), Node::parent);
-    let schema = children(around.find(|node| node.kind() == "object")?).into_iter().find(is_schema)?;
-    let mut edits = Vec::new();
+    let tool = around.find(|node| node.kind() == "object")?;
+    let schema = children(tool).into_iter().find(is_schema)?;
+    let has_null = |tool: &Dict| tool.get("description").is_some_and(|it| it.kind() == "null");
+    let mut edits = Vec::from_iter(Dict::of(site.file, tool).filter(has_null).and_then(|it| it.without("description")));
     Dict::of(site.file, value_of(site, schema.child_by_field_name("value")?)?)?.repair(true, &mut edits);
     Some(edits)
 }
@@ -104,7 +106,14 @@ fn value_of<'a>(site: &Site<'a>, node: Node<'a>) -> Option<Node<'a>> {
     };
     let mut scopes = ancestors(site.tree.root_node(), node);
     scopes.retain(|scope| ["module", "block", "class_body", "program", "statement_block"].contains(&scope.kind()));
-    let values = |scope| children(scope).into_iter().flat_map(children).filter_map(value).collect::<Vec<_>>();
+    let values = |scope| {
+        children(scope)
+            .into_iter()
+            .map(|it| it.child_by_field_name("declaration").unwrap_or(it))
+            .flat_map(children)
+            .filter_map(value)
+            .collect::<Vec<_>>()
+    };
     let nearest = scopes.into_iter().map(values).find(|values| !values.is_empty())?;
     (nearest.len() == 1).then(|| nearest[0])
 }
@@ -121,8 +130,14 @@ fn string<'a>(file: &'a SourceFile, node: Node) -> Option<&'a str> {
     file.code(node).strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']).filter(|_| node.kind() == "string")
 }
 
+/// Without `as const` and the like.
+fn bare(node: Node) -> Node {
+    node.named_child(0).filter(|_| ["as_expression", "satisfies_expression"].contains(&node.kind())).map_or(node, bare)
+}
+
 impl<'a> Dict<'a> {
     fn of(file: &'a SourceFile, node: Node<'a>) -> Option<Self> {
+        let node = bare(node);
         matches!(node.kind(), "dictionary" | "object").then_some(())?;
         let name =
             |key: Node<'a>| if key.kind() == "property_identifier" { Some(file.code(key)) } else { string(file, key) };
@@ -131,7 +146,7 @@ impl<'a> Dict<'a> {
     }
 
     fn get(&self, key: &str) -> Option<Node<'a>> {
-        self.pairs.iter().find(|pair| pair.0 == key)?.1.child_by_field_name("value")
+        self.pairs.iter().find(|pair| pair.0 == key)?.1.child_by_field_name("value").map(bare)
     }
 
     fn inner(&self, key: &str) -> Option<Self> {
@@ -157,8 +172,14 @@ impl<'a> Dict<'a> {
         }
     }
 
+    /// The end of the pair with this value.
+    fn end_of(&self, value: Node) -> usize {
+        let mut ends = self.pairs.iter().map(|(_, pair)| pair.end_byte());
+        ends.find(|end| *end >= value.end_byte()).unwrap_or(value.end_byte())
+    }
+
     fn add_after(&self, value: Node, pair: &str) -> Edit {
-        Edit::insert(value.end_byte(), self.separator() + &self.quoted(pair))
+        Edit::insert(self.end_of(value), self.separator() + &self.quoted(pair))
     }
 
     /// `None` where a comment would go too.
@@ -177,7 +198,13 @@ impl<'a> Dict<'a> {
         match (self.get("type"), self.pairs.first()) {
             (Some(kind), _) => self.repair_type(kind, edits),
             (None, None) if is_root => {
-                edits.push(Edit::insert(self.node.start_byte() + 1, r#""type": "object", "properties": {}"#));
+                let is_json = self.node.kind() == "dictionary";
+                let members = if is_json {
+                    r#""type": "object", "properties": {}"#
+                } else {
+                    r#" type: "object", properties: {} "#
+                };
+                edits.push(Edit::insert(self.node.start_byte() + 1, members));
             }
             // Without `properties`, the keys may be meant as the parameters.
             (None, Some((_, first))) if is_root && self.get("properties").is_some() => {

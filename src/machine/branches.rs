@@ -178,8 +178,11 @@ impl<H: Host> Machine<H> {
     fn with_sources(&self, names: &[Name]) -> Vec<Name> {
         let (mut all, mut next) = (names.to_vec(), 0);
         while let Some(name) = all.get(next).filter(|_| next < 8) {
-            let sources = self.frame.sources.get(name).into_iter().flatten();
-            all.extend(sources.filter(|source| !all.contains(source)).cloned().collect::<Vec<_>>());
+            for source in self.frame.sources.get(name).into_iter().flatten() {
+                if !all.contains(source) {
+                    all.push(source.clone());
+                }
+            }
             next += 1;
         }
         all.retain(|name| self.scopes[self.frame.scope].variables.contains_key(name));
@@ -188,6 +191,11 @@ impl<H: Host> Machine<H> {
 
     /// How the test comes out for each possibility of one variable.
     fn truths(&mut self, test: &Expr, name: &Name, before: &Variables) -> Vec<Option<bool>> {
+        let is_bare = |expr: &Expr| matches!(&expr.kind, Kind::Name(own) if own == name);
+        let is_negated = matches!(&test.kind, Kind::Not(inner) if is_bare(inner));
+        if is_negated || is_bare(test) {
+            return before[name].shapes().map(|shape| Some(shape.truth()? != is_negated)).collect();
+        }
         let throws = self.frame.throws.len();
         let truth = |alt: &Alt| {
             self.variables().insert(name.clone(), Val::Many([alt.clone()].into()));

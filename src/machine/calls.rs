@@ -10,7 +10,11 @@ use super::{Event, Frame, Host, Limit, Machine, MethodCall};
 /// Calls nested deeper than this are not followed.
 pub const MAX_CALL_DEPTH: usize = 200;
 /// How many calls one tool, or one module's start-up, may have run for their own arguments.
-pub(super) const FUEL: u32 = 2000;
+pub(super) const FUEL: u32 = 2500;
+/// Each of the outermost levels of calls keeps this much from the deeper ones. So the work in a `try` cannot use up
+/// what the answer in its `catch` needs.
+const RESERVE: u32 = 50;
+const LEVELS_WITH_RESERVE: usize = 10;
 /// A function of at most this many statements is cheap enough to run again for known data.
 const SMALL: u32 = 24;
 
@@ -37,6 +41,11 @@ impl<H: Host> Machine<H> {
                 (Some(name), _) => arguments.named.push((name.clone(), self.evaluate(value))),
                 (None, Kind::Spread(inner)) => match self.evaluate(inner).only() {
                     Some(Shape::Tuple(items)) => arguments.positional.extend(items.iter().cloned()),
+                    Some(Shape::List(list))
+                        if list.length == Length::Exact && list.items.iter().any(Val::holds_code) =>
+                    {
+                        arguments.positional.extend(list.items.iter().cloned());
+                    }
                     Some(Shape::Record(map)) => {
                         arguments.named.extend(map.fields.iter().cloned());
                         arguments.open |= !map.exact;
@@ -172,7 +181,8 @@ impl<H: Host> Machine<H> {
             }
             return Rc::new(Summary { returns: UNKNOWN, throws: Vec::new(), receiver: closure.receiver.clone() });
         }
-        if self.fuel > 0 && self.depends_on_arguments(closure, arguments) {
+        let reserved = RESERVE * self.stack.len().min(LEVELS_WITH_RESERVE) as u32;
+        if self.fuel > reserved && self.depends_on_arguments(closure, arguments) {
             self.fuel -= 1;
             return Rc::new(self.run_function(closure, arguments));
         }
@@ -187,7 +197,7 @@ impl<H: Host> Machine<H> {
         };
         let before = self.decisions;
         let summary = Rc::new(self.run_function(&Closure { receiver, ..closure.clone() }, &Arguments::unknown()));
-        if self.decisions == before || self.fuel == 0 {
+        if self.decisions == before || self.fuel <= reserved {
             self.summaries.insert(key, summary.clone());
         } else {
             self.fuel -= 1;

@@ -13,10 +13,8 @@ use super::{Machine, MethodCall};
 /// What the machine has just done. The host may take notes.
 #[derive(Clone, Copy)]
 pub enum Event<'e> {
-    /// An expression that is a whole statement has run.
-    Evaluated(&'e Expr),
-    /// It gave this, which nothing takes.
-    Discarded(&'e Val),
+    /// An expression that is a whole statement has run. Nothing takes its value.
+    Evaluated(&'e Expr, &'e Val),
     /// An import or a class has got its name.
     Declared(&'e Statement),
     /// An assignment is about to store its value.
@@ -133,6 +131,11 @@ pub trait Host: Sized {
 
     /// A value that the host knows for a name, whatever the variable holds.
     fn given(machine: &mut Machine<Self>, name: &Name) -> Option<Val> {
+        None
+    }
+
+    /// What `object[key]` gives for an object that is no map and no list.
+    fn keyed(machine: &mut Machine<Self>, object: &Shape, key: &Val) -> Option<Val> {
         None
     }
 

@@ -50,6 +50,12 @@ impl<H: Host> Machine<H> {
             }
             Shape::Tuple(items) => position.and_then(|at| items.get(at)).cloned().unwrap_or(UNKNOWN),
             Shape::List(_) if position.is_some() => self.item_of(&alt.shape.clone().into()),
+            // A loop with a counter may call each of a list of functions.
+            Shape::List(list)
+                if matches!(key.only(), Some(Shape::Number(_))) && list.items.iter().any(Val::holds_code) =>
+            {
+                self.item_of(&alt.shape.clone().into())
+            }
             Shape::Record(map) if map.kind == RecordKind::Map => self.entry(map, key),
             Shape::External(_) | Shape::Class(_) | Shape::Cause => alt.shape.clone().into(),
             Shape::Opaque(_) if let Some(key) = key.literal() => self.member_of(&alt.shape, &key.into()),
@@ -57,7 +63,7 @@ impl<H: Host> Machine<H> {
                 Text::joined([&alt.shape.clone().into(), &UNKNOWN]).into()
             }
             Shape::Null => Val::never(),
-            _ => UNKNOWN,
+            other => H::keyed(self, other, key).unwrap_or(UNKNOWN),
         });
         if value.shapes().all(|shape| matches!(shape, Shape::Absent)) && position.is_some() { UNKNOWN } else { value }
     }

@@ -133,7 +133,7 @@ pub struct Machine<H: Host> {
     /// Every function whose definition has run.
     pub defined: Vec<Rc<Closure>>,
     /// The modules whose top level has begun to run.
-    module_scopes: FxHashMap<UnitId, ScopeId>,
+    pub module_scopes: FxHashMap<UnitId, ScopeId>,
     /// What modules do only when they are started. It waits until the others have loaded.
     scripts: Vec<(UnitId, Extent)>,
     summaries: FxHashMap<SummaryKey, Rc<Summary>>,
@@ -198,7 +198,7 @@ impl<H: Host> Machine<H> {
         Rc::make_mut(&mut self.scopes[scope].variables)
     }
 
-    fn local(&self, name: &str) -> Option<&Val> {
+    pub fn local(&self, name: &str) -> Option<&Val> {
         self.scopes[self.frame.scope].variables.get(name)
     }
 

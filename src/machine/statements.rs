@@ -43,8 +43,7 @@ impl<H: Host> Machine<H> {
         match &statement.step {
             Step::Evaluate(expr) | Step::With { entered: expr, .. } => {
                 let value = self.evaluate(expr);
-                H::notice(self, Event::Evaluated(expr));
-                H::notice(self, Event::Discarded(&value));
+                H::notice(self, Event::Evaluated(expr, &value));
             }
             Step::Assign { target, value, declared } => self.run_assignment(target, value.as_ref(), declared.as_ref()),
             Step::Return(value) => self.run_return(value.as_ref()),

@@ -49,6 +49,9 @@ impl From<Text> for Val {
 
 impl Text {
     pub fn of(literal: &str) -> Self {
+        if (1..=MAX_BYTES).contains(&literal.len()) {
+            return Self { parts: vec![Part::Literal(literal.to_owned())], ..Self::default() };
+        }
         let mut text = Self::default();
         text.push_str(literal);
         text
@@ -172,11 +175,7 @@ impl Text {
     }
 
     fn push_part(&mut self, part: Part) {
-        match part {
-            Part::Literal(text) => self.push_str(&text),
-            _ if self.parts.len() >= MAX_PARTS => self.push_hole(),
-            other => self.parts.push(other),
-        }
+        if self.parts.len() >= MAX_PARTS { self.push_hole() } else { self.parts.push(part) }
     }
 
     /// Appends the value as `str()` would show it.
@@ -194,7 +193,12 @@ impl Text {
                 self.has_cause |= text.has_cause;
                 self.has_words |= text.has_words;
                 self.escaped_at = self.escaped_at.or(text.escaped_at);
-                text.parts.iter().for_each(|part| self.push_part(part.clone()));
+                for part in &text.parts {
+                    match part {
+                        Part::Literal(literal) => self.push_str(literal),
+                        other => self.push_part(other.clone()),
+                    }
+                }
             }
             Shape::Record(record) if record.kind == RecordKind::Map => self.push_part(Part::Json(value.clone())),
             other => {

@@ -34,8 +34,9 @@ declare_rule! {
     ///
     /// ## Fix safety
     ///
-    /// There is a safe built-in fix only where the refused value is a failure that can
-    /// be flagged without other changes. Otherwise you or a model must change the value
+    /// A refused failure gets its flag. In TypeScript, an answer's JSON text is sent as
+    /// `structuredContent` too. That is safe if the SDK refused the answer, and the
+    /// data has the schema's members. Otherwise you or a model must change the value
     /// or the schema. Clients see a changed schema in `tools/list`, so check which of
     /// the two they rely on.
     OutputSchema = "output-schema"

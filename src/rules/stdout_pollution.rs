@@ -8,9 +8,10 @@ declare_rule! {
     ///
     /// ## What it finds
     ///
-    /// In source, a `print`, `System.out`, `console.log`, a log handler, pino, winston
-    /// or a child process that writes to the stdout of a stdio server. In config,
-    /// Spring Boot's banner and a console log. In a transcript, each non-protocol line.
+    /// In source, a `print`, `System.out`, `console.log`, a log handler, pino, winston,
+    /// dotenv 17 or a child process that writes to the stdout of a stdio server. In
+    /// config, Spring Boot's banner and a console log. In a transcript, each
+    /// non-protocol line.
     ///
     /// ## Why it matters
     ///

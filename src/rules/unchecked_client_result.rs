@@ -10,7 +10,7 @@ declare_rule! {
     /// Client code that reads content without checking `isError`, whether there is a
     /// block, or the block's type. In Java, also a test that unboxes `isError()`,
     /// which is null when the server leaves it out. In TypeScript, a file counts if it
-    /// imports the SDK.
+    /// imports the SDK, or calls `callTool({ name, arguments })`.
     ///
     /// ## Why it matters
     ///
@@ -38,7 +38,7 @@ declare_rule! {
     ///
     /// The built-in fix is unsafe, and needs `--unsafe-fixes`. A failed call now
     /// raises, where its message was passed on as the answer. So does an empty result.
-    /// Callers must be ready for that. TypeScript has no built-in fix.
+    /// Callers must be ready for that.
     UncheckedClientResult = "unchecked-client-result"
 }
 

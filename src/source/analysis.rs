@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::edit::Changes;
 use crate::base::error::{Error, Result};
 use crate::base::outcome::Observation;
 use crate::base::patterns::Patterns;
+use crate::base::syntax::Language;
 use crate::base::workers;
 use crate::source::config::Config;
 use crate::source::contract::{Sdk, Version};
@@ -79,7 +81,7 @@ fn examine(scope: &Scope, written: &Changes, previews: bool) -> Result<Analysis>
     };
     files.retain(|file| !is_only_open(&file.path));
     named_as_tests.retain(|file| !is_only_open(&file.path));
-    flow::add_false_tests(&mut files, named_as_tests);
+    super::lang::python::false_tests::add_false_tests(&mut files, named_as_tests);
     let working_folder = std::env::current_dir().map_err(|cause| Error::io("read", Path::new("."), cause))?;
     let projects = Projects::new(&scope.sdks, overlay);
     let excluded = Excluded::new(&scope.excluded);
@@ -131,18 +133,22 @@ fn examine(scope: &Scope, written: &Changes, previews: bool) -> Result<Analysis>
     Ok(analysis)
 }
 
+type FolderAndLanguage = (OsString, Option<Language>);
+
 /// Finds the package of a file.
 struct Roots<'a> {
     projects: &'a Projects<'a>,
     working_folder: PathBuf,
     /// The absolute paths that the user has named.
     named: Arc<[PathBuf]>,
+    /// The files of one folder and language have the same build file.
+    built: RwLock<FxHashMap<FolderAndLanguage, Option<PathBuf>>>,
 }
 
 impl<'a> Roots<'a> {
     fn new(scope: &Scope, projects: &'a Projects<'a>, working_folder: PathBuf) -> Self {
         let named = scope.paths.iter().map(|named| walk::absolute(&working_folder, named)).collect();
-        Self { projects, working_folder, named }
+        Self { projects, working_folder, named, built: RwLock::default() }
     }
 
     /// The absolute folder of its build file, or else the named folder around it.
@@ -152,7 +158,13 @@ impl<'a> Roots<'a> {
             let folder = self.named.iter().find(|named| path.starts_with(named) && **named != path);
             folder.map(PathBuf::as_path).or(path.parent()).unwrap_or(&path).to_owned()
         };
-        self.projects.package_root(file).map_or_else(unbuilt, |root| walk::absolute(&self.working_folder, &root))
+        let key = (file.parent().unwrap_or(file).into(), Language::of(file));
+        let known = self.built.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let built = known.unwrap_or_else(|| {
+            let root = self.projects.package_root(file).map(|root| walk::absolute(&self.working_folder, &root));
+            self.built.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(root).clone()
+        });
+        built.unwrap_or_else(unbuilt)
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use tree_sitter::{Node, Tree};
 
 use super::lang::semantics::{Model, prefilter};
+use super::lang::typescript::tree;
 use crate::base::finding::{Columns, Location};
 use crate::base::paths;
 use crate::base::secrets;
@@ -41,11 +42,13 @@ pub struct SourceFile {
     pub text: String,
     pub lines: LineIndex,
     pub(super) model: OnceLock<Model>,
+    pub(super) nodes: OnceLock<Vec<tree::Node>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, language: Language, text: String) -> Self {
-        Self { path: paths::portable(path), language, lines: LineIndex::new(&text), text, model: OnceLock::new() }
+        let (model, nodes) = Default::default();
+        Self { path: paths::portable(path), language, lines: LineIndex::new(&text), text, model, nodes }
     }
 
     pub fn parse(&self) -> Tree {

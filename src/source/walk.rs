@@ -88,7 +88,7 @@ pub fn load(paths: &[PathBuf], overlay: &Changes) -> Result<Loaded> {
     let mut found: Vec<PathBuf> = found.into_iter().collect();
     if paths.len() > 1 {
         let mut seen = BTreeSet::new();
-        found.retain(|path| seen.insert(path.real().unwrap_or_else(|_| path.clone())));
+        found.retain(|path| seen.insert(path.real_or_same()));
     }
     let (mut files, mut named_as_tests) = (Vec::new(), Vec::new());
     for (path, result) in found.par_iter().map(|path| (path, read(path, overlay))).collect::<Vec<_>>() {
@@ -183,8 +183,13 @@ pub fn is_test(path: &Path) -> bool {
 
 /// Without `.` and `..`.
 pub fn absolute(working_folder: &Path, path: &Path) -> PathBuf {
+    let joined = working_folder.join(path);
+    let is_needless = |part: &[u8]| matches!(part, b"" | b"." | b"..");
+    if cfg!(unix) && !joined.as_os_str().as_encoded_bytes().split(|byte| *byte == b'/').skip(1).any(is_needless) {
+        return joined;
+    }
     let mut absolute = PathBuf::new();
-    for component in working_folder.join(path).components() {
+    for component in joined.components() {
         match component {
             Component::ParentDir => drop(absolute.pop()),
             other => absolute.push(other),

@@ -556,6 +556,13 @@ fn spring_bank() -> Case<'static> {
 }
 
 #[test]
+fn the_text_of_a_case_is_no_docstring() {
+    let chosen = r#"vault.lock(switch (account) { case "a" -> "first"; default -> "other"; });"#;
+    let case = spring_bank().with(&[("vault.lock(account);", chosen)]);
+    case.judges(&[(&[], Safe), (&[("\"first\"", "\"second\"")], Refused("first"))]);
+}
+
+#[test]
 fn java_code_around_the_failures_stays() {
     spring_bank().judges(&[
         (&[], Safe),

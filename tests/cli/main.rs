@@ -1,5 +1,6 @@
 //! End-to-end tests of the built binary. They need no key and no network.
 
+mod answers;
 mod apply;
 mod ask;
 #[cfg(unix)]
@@ -68,6 +69,8 @@ mod transcripts;
 mod trial;
 mod typescript;
 mod typescript_fixes;
+mod typescript_hazards;
+mod typescript_kinds;
 mod unregistered;
 #[cfg(unix)]
 mod verify;

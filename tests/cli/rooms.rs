@@ -69,6 +69,15 @@ fn the_machine_names_no_language_and_no_sdk() {
     assert_nowhere("machine", r"(?i)python|java|typescript|\blanguage::|fastmcp|spring|quarkus|solon|lombok|\bmcp\b");
 }
 
+/// A `match` is allowed, since the compiler asks for its new case. A comparison gives a new language some old branch.
+#[test]
+fn the_flow_asks_for_facts_and_compares_no_language() {
+    assert_nowhere(
+        "source/flow",
+        r"\bis_(java|python|typescript)\b|[=!]= Language::|\(Language::(Java|Python|TypeScript)",
+    );
+}
+
 #[test]
 fn only_the_command_line_knows_the_terminal() {
     for room in ["workflow", "codemod", "source", "rules", "machine"] {

@@ -27,6 +27,10 @@ fn the_version_comes_from_each_kind_of_lock_file() {
             "package-lock.json",
             format!("{{\n\"{name}\": \"^1.9.0\",\n\"node_modules/{name}\": {{\n  \"version\": \"1.17.3\"\n}}}}"),
         ),
+        (
+            "package-lock.json",
+            format!(r#"{{"packages":{{"node_modules/{name}":{{"license":"MIT","version":"1.17.3"}}}}}}"#),
+        ),
         ("pnpm-lock.yaml", format!("packages:\n\n  '{name}@1.17.3':\n    resolution: {{}}\n")),
         ("pnpm-lock.yaml", format!("packages:\r\n  /{name}/1.17.3:\r\n    resolution: {{}}\r\n")),
         ("yarn.lock", format!("\"{name}@^1.9.0\":\n  version \"1.17.3\"\n")),

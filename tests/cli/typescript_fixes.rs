@@ -78,6 +78,24 @@ fn unsafe_fixes_are_written_only_on_request() {
         (tool("if (n === '?') return { answer: 42 }"), "text: JSON.stringify({ answer: 42 })"),
         (spawns, "stdio: ['ignore', "),
         (
+            format!("import {{ fork }} from 'child_process'\n{}", tool("fork('a.js')")),
+            "fork('a.js', { stdio: ['ignore', 2, 'inherit', 'ipc'] })\n",
+        ),
+        (
+            tool("if (!n) throw { code: 4, message: 'Give a name to look for' }"),
+            "throw Object.assign(new Error(), { code: 4,",
+        ),
+        (
+            tool("if (n) return { structuredContent: { n } }"),
+            "{ n }, content: [{ type: 'text', text: JSON.stringify({ n }) }] }",
+        ),
+        (
+            tool(
+                "const rows = await find(n)\n\tif (n) return { content: rows.map((text) => ({ type: 'text', text })) }",
+            ),
+            "rows.length ? rows.map((text) => ({ type: 'text', text })) : [{ type: 'text', text: 'No results.' }]",
+        ),
+        (
             router.to_owned(),
             "\ttry {\n\t\tif (!params.arguments.n) throw new Error('Give a name,\\n' + `or\n two`)\n\t\treturn",
         ),
@@ -264,4 +282,116 @@ fn a_type_gets_the_flag_only_where_no_other_type_depends_on_its_members() {
         !after.contains("}], isError") && !after.contains("...{ isError") && !after.contains("isError?"),
         "{after}"
     );
+}
+
+#[test]
+fn only_dotenv_17_is_told_to_be_quiet() {
+    let code = format!("require('dotenv').config()\n{}", tool(""));
+    for (range, is_loud) in
+        [("^16.4.5", false), ("^17.2.0", true), ("17.0.1", true), ("^18.0.0", false), (">=17", false)]
+    {
+        let manifest = MANIFEST.1.replace("}}", &format!(", \"dotenv\": \"{range}\"}}}}"));
+        let (after, said) = fixed(&code, &[(MANIFEST.0, &manifest)], &[]);
+        assert_eq!(after.contains("config({ quiet: true })"), is_loud, "{range}: {said}");
+    }
+}
+
+#[test]
+fn a_proxy_or_a_derived_type_makes_the_flag_unsafe() {
+    let code = format!(
+        "function run(n) {{\n\tif (!n) return {FAILURE}\n\treturn {{ content: [{{ type: 'text', text: n }}] }}\n}}\nserver.tool('t', ({{ n }}) => run(n))\nexport {{ run }}\n"
+    );
+    for (other, is_safe) in [
+        ("export const spy = new Proxy(server, { get: (own, key) => watched(own[key]) })", false),
+        ("export const settings = new Proxy({}, { get: (_, key) => read(key) })", true),
+        ("type Sent = ReturnType<typeof run>\nconst none: Required<Sent> = { content: [] }", false),
+        ("type Sent = ReturnType<typeof run>\nconst none: Sent = { content: [] }", true),
+    ] {
+        let (after, said) =
+            fixed(&code, &[("other.ts", &format!("import {{ run }} from './server.js'\n{other}\n"))], &[]);
+        assert_eq!(after.contains("isError"), is_safe, "{other}: {said}");
+    }
+}
+
+#[test]
+fn a_prompt_hides_a_secret_in_jsx() {
+    let body = format!(
+        "show(<Map apiKey=\"q7Zk2mW9xTb4Lr8v\" title='plain'>password: Tr0ub4dor-and-3</Map>)\n\tif (!n) return {FAILURE}"
+    );
+    let sandbox = Sandbox::with(&[MANIFEST, ("server.jsx", &format!("{HEAD}{}", tool(&body)))]);
+    let prompt = sandbox.run(&["fix", "--show-prompt"]).stdout;
+    assert!(prompt.contains("'plain'") && !prompt.contains("q7Zk2mW9") && !prompt.contains("Tr0ub4dor"), "{prompt}");
+}
+
+#[test]
+fn a_replaced_console_spares_prints_and_not_the_log_of_pino() {
+    let code =
+        format!("import pino from 'pino'\nconsole.log = console.error\nconst log = pino()\n{}", tool("console.log(n)"));
+    assert_eq!(fixed(&code, &[], &[]).0, code.replace("pino()", "pino(pino.destination(2))"));
+}
+
+#[test]
+fn a_request_is_a_call_of_a_tool_by_the_schema_of_its_result() {
+    let client = "import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js'
+export async function call(client, params) {
+  const request = { method: 'tools/call', params }
+  const result = await client.request(request, CallToolResultSchema)
+  return result.content[0].text
+}
+";
+    let said = Sandbox::with(&[MANIFEST, ("client.js", client)]).run(&["check", "--format", "concise"]).stdout;
+    assert!(said.contains("[unchecked-client-result]"), "{said}");
+}
+
+#[test]
+fn a_call_of_a_fixed_failure_is_flagged_where_it_is_returned() {
+    let helpers = "const ok = (text) => ({ content: [{ type: 'text', text }] })
+const notReady = () => ok('Error: the bridge is not set up')
+";
+    let code = helpers.to_owned() + &tool("if (!n) return notReady()");
+    assert_eq!(fixed(&code, &[], &[]).0, code.replace("return notReady()", "return { ...notReady(), isError: true }"));
+}
+
+#[test]
+fn the_built_in_fixes_take_no_credit_for_the_first_batch_of_a_reply() {
+    let work: String = (0..700).map(|step| format!("\tawait step({step}, n)\n")).collect();
+    let server = |name: &str| {
+        HEAD.to_owned() + &tool(&format!("if (!n) return {FAILURE}\n{work}")).replace("'t'", &format!("'{name}'"))
+    };
+    let sandbox = Sandbox::with(&[MANIFEST, ("a.js", &server("a")), ("b.js", &server("b"))]);
+    let prompt = sandbox.run(&["fix", "--show-prompt"]).stdout;
+    let region = prompt.split_once("\n<region id=").unwrap().1.split_once("</region>").unwrap().0;
+    let flagged = region.replace(FAILURE, &FAILURE.replace("] }", "], isError: true }"));
+    sandbox.write("reply.md", format!("<region id={flagged}</region>\n"));
+    let run = sandbox.run(&["fix", "--reply", "reply.md"]);
+    assert_eq!((run.code, run.stdout.matches("isError: true").count()), (0, 2), "{}", run.stderr);
+    assert!(run.stderr.contains("instead of the model for 1 error:\n  b.js"), "{}", run.stderr);
+}
+
+#[test]
+fn much_work_in_a_try_does_not_hide_the_answer_of_its_catch() {
+    let level = |at: usize| format!("function f{at}(x) {{ {} }}\n", format!("f{}({{ n: x.n }});", at + 1).repeat(8));
+    let helpers = (0..5).map(level).collect::<String>()
+        + "function f5(x) { save(x) }\nconst say = (text) => ({ content: [{ type: 'text', text }] })\n";
+    let code = helpers + &tool("try { f0({ n }) } catch (e) { return say(`Error: ${e}`) }");
+    assert!(fixed(&code, &[], &[]).0.contains("{ ...say(`Error: ${e}`), isError: true }"));
+}
+
+#[test]
+fn a_print_is_found_behind_the_index_of_a_loop() {
+    let ways = "const ways = [{ run: (n) => { console.log(n) } }]\n";
+    let code = ways.to_owned() + &tool("for (let i = 0; i < ways.length; i++) ways[i].run(n)");
+    assert_eq!(fixed(&code, &[], &[]).0, code.replace("console.log", "console.error"));
+}
+
+#[test]
+fn a_handler_is_followed_through_a_list_of_factories() {
+    let factory = format!(
+        "const make = () => ({{ handler: async ({{ n }}) => {{ if (!n) return {FAILURE}; return load(n) }} }})\n"
+    );
+    let code =
+        factory + "const tools = [make].map((it) => it())\ntools.forEach((it) => server.tool('t', it.handler))\n";
+    assert!(fixed(&code, &[], &[]).0.contains("isError: true"));
+    let reader = format!("{code}tools.forEach(async (it) => note((await it.handler({{}})).isError))\n");
+    assert_eq!(fixed(&reader, &[], &[]).0, reader);
 }

@@ -13,6 +13,7 @@ if __name__ == "__main__":
     peers.npm_packages("@modelcontextprotocol/server@2.6.0", "zod@4.1.12")
     peers.npm_packages("fastmcp@4.20.16", "zod@4.1.12")
     peers.npm_packages(peers.TYPESCRIPT_COMPILER)
+    peers.npm_packages(*peers.TYPESCRIPT_LIBRARIES)
     peers.npm_packages(*peers.THEIR_LIBRARIES)
     for server in peers.TYPESCRIPT_SERVERS:
         peers.npm_source(server)

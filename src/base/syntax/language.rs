@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use tree_sitter::{Parser, Tree};
+use tree_sitter::{Node, Parser, Tree};
+
+use super::descendants;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Language {
@@ -34,13 +36,34 @@ impl Language {
     }
 
     pub fn parse(self, text: &str) -> Tree {
-        let mut parser = Parser::new();
-        parser.set_language(&self.grammar()).expect("the grammar matches the linked tree-sitter");
-        let mut parse = |text: &[u8]| parser.parse(text, None).expect("a parser with no deadline gives a tree");
+        let mut parse = parser(&self.grammar());
         match self {
             Self::Python => super::comment_runs::parse(text, parse),
             Self::Java => super::record_patterns::parse(text, parse),
-            _ => parse(text.as_bytes()),
+            // No grammar has both JSX and the cast `<T>value`, and a `.js` file may have JSX too.
+            Self::TypeScript => {
+                let plain = parse(text.as_bytes());
+                let may_have_jsx = plain.root_node().has_error() && (text.contains("</") || text.contains("/>"));
+                let with_jsx =
+                    may_have_jsx.then(|| parser(&tree_sitter_typescript::LANGUAGE_TSX.into())(text.as_bytes()));
+                with_jsx
+                    .filter(|tree| descendants(tree.root_node()).any(is_whole_jsx) && errors(tree) < errors(&plain))
+                    .unwrap_or(plain)
+            }
         }
     }
+}
+
+fn parser(grammar: &tree_sitter::Language) -> impl FnMut(&[u8]) -> Tree + use<> {
+    let mut parser = Parser::new();
+    parser.set_language(grammar).expect("the grammar matches the linked tree-sitter");
+    move |text| parser.parse(text, None).expect("a parser with no deadline gives a tree")
+}
+
+fn is_whole_jsx(node: Node) -> bool {
+    matches!(node.kind(), "jsx_element" | "jsx_self_closing_element") && !node.has_error()
+}
+
+fn errors(tree: &Tree) -> usize {
+    descendants(tree.root_node()).filter(|node| node.is_error() || node.is_missing()).count()
 }

@@ -19,7 +19,7 @@ pub fn say_what_is_done_and_left(account: &Account, format: Format) {
         list(
             format,
             if account.was_asked { "built-in fixes are used instead of the model for" } else { "built-in fixes cover" },
-            &account.mended,
+            &built_in.share_of(&account.mended),
         );
         list_reasons(
             format,

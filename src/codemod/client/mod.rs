@@ -4,6 +4,7 @@ mod java;
 mod python;
 #[cfg(test)]
 mod tests;
+mod typescript;
 
 use tree_sitter::{Node, Tree};
 
@@ -41,7 +42,7 @@ pub fn check_reads(file: &SourceFile, tree: &Tree, projects: &Projects) -> Vec<E
     };
     match file.language {
         _ if traces.is_empty() => Vec::new(),
-        Language::TypeScript => Vec::new(),
+        Language::TypeScript => typescript::edits(file, &traces),
         Language::Java => java::edits(file, tree, &traces),
         Language::Python => python::edits(file, tree, projects, &traces),
     }

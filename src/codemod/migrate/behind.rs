@@ -33,17 +33,17 @@ pub fn find(
     folders.extend(paths.iter().filter(|path| path.is_dir()).cloned());
     let handled = named.iter().map(|file| &file.path).chain(done.changes.keys());
     let mut seen: BTreeSet<_> =
-        handled.chain(done.leftovers.iter().map(|left| &left.at.file)).map(|it| real(it)).collect();
-    let build_files: BTreeSet<_> = build_files.iter().map(|file| real(file)).collect();
+        handled.chain(done.leftovers.iter().map(|left| &left.at.file)).map(|it| it.real_or_same()).collect();
+    let build_files: BTreeSet<_> = build_files.iter().map(|file| file.real_or_same()).collect();
     let shares_version = |file: &SourceFile| match &pin_files(file)[..] {
         _ if has_script_header(file) => false,
         [] => build_files.is_empty(),
-        own => own.iter().any(|pin| build_files.contains(&real(pin))),
+        own => own.iter().any(|pin| build_files.contains(&pin.real_or_same())),
     };
     let others: Vec<_> = folders
         .iter()
         .flat_map(|folder| sources_under(folder, language, false))
-        .filter(|path| seen.insert(real(path)))
+        .filter(|path| seen.insert(path.real_or_same()))
         .filter_map(|path| Some(SourceFile::new(path.clone(), language, any_text(&path)?)))
         .filter(|file| {
             ["mcp", "Mcp", "MCP", "modelcontextprotocol", ".settings."].iter().any(|it| file.text.contains(it))
@@ -69,10 +69,6 @@ pub fn find(
         })
     };
     Ok(others.iter().filter_map(behind).collect())
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.real().unwrap_or_else(|_| path.to_owned())
 }
 
 /// A file in another encoding still shows its imports.

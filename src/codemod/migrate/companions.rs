@@ -21,10 +21,12 @@ pub fn under(paths: &[PathBuf], language: Language) -> Vec<PathBuf> {
         found.extend(sources_under(folder, language, false).filter(|path| walk::is_test(path)));
     }
     // Paths may overlap, and spell one file in two ways.
-    let real = |path: &PathBuf| path.real().unwrap_or_else(|_| path.clone());
     let loaded = if paths.len() > 1 { walk::load(paths, &Changes::new()).map(|it| it.files).ok() } else { None };
-    let mut seen: BTreeSet<_> = loaded.iter().flatten().map(|file| real(&file.path)).collect();
-    found.into_iter().filter(|path| seen.insert(real(path)) && walk::read(path, &Changes::new()).is_ok()).collect()
+    let mut seen: BTreeSet<_> = loaded.iter().flatten().map(|file| file.path.real_or_same()).collect();
+    found
+        .into_iter()
+        .filter(|path| seen.insert(path.real_or_same()) && walk::read(path, &Changes::new()).is_ok())
+        .collect()
 }
 
 pub fn sources_under(folder: &Path, language: Language, heeds_git: bool) -> impl Iterator<Item = PathBuf> + use<> {

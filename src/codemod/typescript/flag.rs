@@ -63,7 +63,7 @@ fn plans<'c>(fault: &'c Fault, codemod: &'c Codemod) -> Vec<(Plan<'c>, Safety)> 
 /// The expressions whose value is this failure and nothing else. A helper for failures comes first, so that one edit
 /// serves all its calls.
 fn places<'c>(Way { route, .. }: Way, codemod: &'c Codemod) -> Vec<Code<'c>> {
-    let of = |source: &Source| codemod.site(&source.expression).map(Code::from);
+    let of = |source: &Source| codemod.script(&source.expression);
     let is_helper = |source: &&Source| {
         source.is_result && !route.is_mangled && wording::names_failure(&source.within.function.name)
     };
@@ -106,7 +106,7 @@ fn in_place(value: Code, way: Way, codemod: &Codemod) -> Option<(Change, Safety)
 }
 
 /// A `throw` in place of the `return`, if the file has the class or imports others from the same module.
-fn thrown(value: Code, class: &str) -> Option<Vec<Edit>> {
+fn thrown<'v>(value: Code<'v>, class: &str) -> Option<Vec<Edit>> {
     let (exit, (module, name)) = (value.parent().filter(|it| it.is(&["return_statement"]))?, class.split_once('.')?);
     let imports = value.file.semantics().imports();
     let mut edits = vec![Edit::replace(exit.start()..exit.start() + "return".len(), "throw")];
@@ -116,9 +116,9 @@ fn thrown(value: Code, class: &str) -> Option<Vec<Edit>> {
     }
     let is_of_module =
         |it: &Code| it.is(&["import_statement"]) && it.spelt("source").trim_matches(['"', '\'']) == module;
-    let statements = value.ancestors().last()?.children().into_iter().filter(is_of_module);
-    let mut entries = statements.filter(|it| !it.text().starts_with("import type")).flat_map(Code::walk);
-    let last = entries.find(|it| it.is(&["named_imports"]))?.children().pop()?;
+    let statements = Code::root(value.file).children().into_iter().filter(is_of_module);
+    let last_name = |import: Code<'v>| import.children().into_iter().rfind(|it| it.is(&["import_specifier"]));
+    let last = statements.filter(|it| !it.text().starts_with("import type")).find_map(last_name)?;
     let gap = if last.starts_line() { format!("\n{}", last.indent()) } else { " ".to_owned() };
     edits.push(Edit::insert(last.end(), format!(",{gap}{name}")));
     (!value.file.semantics().has_code(name)).then_some(edits)

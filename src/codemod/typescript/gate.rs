@@ -5,12 +5,12 @@ use std::path::Path;
 
 use minijinja::context;
 
-use super::literal::{builds_result, returned, within};
+use super::literal::{is_one_result, returned, within};
 use super::nodes::Code;
 use super::package::Package;
 use super::style::Style;
 use super::uses::Difference;
-use super::{safety_of, value_at};
+use super::{helper, safety_of, value_at};
 use crate::base::edit::Edit;
 use crate::base::syntax::Language;
 use crate::codemod::fix::{Change, Hazard, Safety};
@@ -53,16 +53,14 @@ pub fn plan<'c>(way: Way<'c>, codemod: &'c Codemod) -> Option<(Gated<'c>, Safety
     let mut tests = ValueTest::for_failure(&route.payload, Language::TypeScript, served.answers.iter());
     (!tests.is_empty() && !route.is_refused && !route.is_mangled).then_some(())?;
     // The analysis notes a statement for each tool that passes it only if it has one value, as these have.
-    let has_one_value = |value: &Code| {
-        let package = || codemod.scripts(served);
-        let has_one_exit = || package().callees(value.bare()).into_iter().all(|it| returned(it).len() == 1);
-        value.bare().member("content").is_some() || (builds_result(*value, package()) && has_one_exit())
-    };
+    let has_one_value = |value: &Code| is_one_result(*value, &|| codemod.scripts(served));
     let of = |statement| Some((statement, value_at(statement, codemod).filter(has_one_value)?));
     let (statement, maker) = route.holders.iter().find_map(of)?;
+    // Its flag is lost on the way, and a second one would be too.
+    maker.bare().value_of("isError").is_none_or(|flag| !flag.is(&["true"])).then_some(())?;
     if has_helper(maker) {
         // Nothing shows what other tests would make of these tools' answers.
-        let own = maker.ancestors().last()?.children().into_iter().find(|it| it.spelt("name") == SCRIPT_TEST)?;
+        let own = Code::root(maker.file).children().into_iter().find(|it| it.spelt("name") == SCRIPT_TEST)?;
         let written: Vec<&str> = returned(own).into_iter().map(Code::text).collect();
         tests.retain(|test| written == [condition(test, &Style::around(maker))]);
     }
@@ -101,31 +99,14 @@ pub fn write(gates: Vec<(Gated, Safety)>, faults: &[&Fault]) -> Vec<Change> {
     }
     let change = |(tests, accepted): (Vec<ValueTest>, Vec<Gated>)| {
         let first = accepted.iter().map(|gated| gated.maker).min_by_key(|maker| maker.start())?;
-        let calls = accepted.iter().flat_map(|gated| call(gated.maker));
+        let calls = accepted.iter().flat_map(|gated| gated.maker.passed_to(SCRIPT_GATE));
         let helper = if has_helper(first) { None } else { Some(helper(first, &tests)?) };
         Some(within(first, helper.into_iter().chain(calls).collect()).collect())
     };
     files.into_values().filter_map(change).collect()
 }
 
-fn call(maker: Code) -> Vec<Edit> {
-    let gap = if maker.file.text[..maker.start()].ends_with(char::is_alphabetic) { " " } else { "" };
-    match maker.is(&["parenthesized_expression"]) {
-        true => vec![Edit::insert(maker.start(), format!("{gap}{SCRIPT_GATE}"))],
-        false => maker.wrapped(&format!("{gap}{SCRIPT_GATE}("), ")"),
-    }
-}
-
-/// Stands before the statement of the module that first needs it, and before the comment on that statement.
 fn helper(first: Code, tests: &[ValueTest]) -> Option<Edit> {
-    let user = first.ancestors().find(|it| it.parent().is_some_and(|outer| outer.is(&["program"])))?;
-    let above = std::iter::successors(Some(user.node), |below| {
-        let is_own = |it: &tree_sitter::Node| Code { node: *it, ..user }.starts_line();
-        below
-            .prev_sibling()
-            .filter(|it| it.is_extra() && it.end_position().row + 1 == below.start_position().row)
-            .filter(is_own)
-    });
     let style = Style::around(first);
     let reads_text = tests.iter().any(|test| matches!(test, ValueTest::Prefix(_)));
     let reads_data = tests.iter().any(|test| !matches!(test, ValueTest::Prefix(_)));
@@ -140,7 +121,7 @@ fn helper(first: Code, tests: &[ValueTest]) -> Option<Edit> {
     let conditions: Vec<String> = tests.iter().map(|test| condition(test, &style)).collect();
     let condition = conditions.join(&format!(" ||\n{}", style.step.repeat(2)));
     let code = style.spell(&template::render(HELPER, values, str::to_owned)).replace("CONDITION", &condition);
-    Some(Edit::insert(above.last()?.start_byte(), code + "\n"))
+    helper::before(first, code)
 }
 
 fn condition(test: &ValueTest, style: &Style) -> String {

@@ -1,5 +1,6 @@
 //! Adds the flag to a result, in the layout of its literal and within its declared type.
 
+use std::iter;
 use std::path::PathBuf;
 
 use super::nodes::Code;
@@ -14,7 +15,7 @@ const MISSPELT: &[&str] = &["is_error", "iserror", "IsError"];
 /// The SDKs' types that have the flag, and those that only wrap a type.
 const OPEN_TYPES: &[&str] = &["CallToolResult", "ServerResult", "ContentResult", "Promise", "PromiseLike", "Awaited"];
 const MAX_TYPES: usize = 32;
-const MAX_HELPERS: usize = 4;
+pub const MAX_HELPERS: usize = 4;
 
 /// The edits by which this expression gives its result with the flag.
 pub fn flagged(value: Code, way: Way, codemod: &Codemod) -> Option<Change> {
@@ -36,6 +37,7 @@ pub fn flagged(value: Code, way: Way, codemod: &Codemod) -> Option<Change> {
             value.wrapped("{ ...(", &format!("), {entry} }}"))
         }
         call if builds_result(call, package()) => value.wrapped("{ ...", &format!(", {entry} }}")),
+        name if is_constant_result(name, package()) => value.wrapped("{ ...", &format!(", {entry} }}")),
         // It may be a promise. To wait for it here must not bring its exception into a `catch`.
         other if other.is(&["call_expression", "identifier"]) && is_returned_freely(value) => {
             value.wrapped("{ ...(await ", &format!("), {entry} }}"))
@@ -50,6 +52,18 @@ pub fn within(code: Code, edits: Vec<Edit>) -> impl Iterator<Item = (PathBuf, Ed
     edits.into_iter().map(move |edit| (code.file.path.clone(), edit))
 }
 
+/// Whether it names a constant of a module, or a member of one, that is surely no promise.
+fn is_constant_result(name: Code, package: &Package) -> bool {
+    let root = iter::successors(Some(name), |it| it.field("object")).last().unwrap_or(name);
+    let is_built = |value: Code| {
+        let is_frozen = value.bare().callee().is_some_and(|it| it.text() == "Object.freeze");
+        is_frozen || builds_result(value, package)
+    };
+    let declared = |own: Code<'_>| own.parent()?.field("value").filter(|it| *it != own).map(is_built);
+    let mut values = package.mentions(name.last_name()).filter_map(declared).peekable();
+    root.is(&["identifier"]) && root.scope().is_none() && values.peek().is_some() && values.all(|is_built| is_built)
+}
+
 fn is_returned_freely(value: Code) -> bool {
     let is_guarded = |it: Code| it.is(&["try_statement"]) && it.field("finalizer").is_some();
     value.parent().is_some_and(|it| it.is(&["return_statement", "arrow_function"]))
@@ -61,6 +75,12 @@ fn is_returned_freely(value: Code) -> bool {
 /// Whether it is an object literal, or a call that at once gives nothing else.
 pub fn builds_result(value: Code, package: &Package) -> bool {
     builds(value, package, MAX_HELPERS)
+}
+
+/// Whether it is a result that is written out, here or in a helper that has no other.
+pub fn is_one_result<'p>(value: Code, package: &dyn Fn() -> &'p Package) -> bool {
+    let has_one_exit = || package().callees(value.bare()).into_iter().all(|it| returned(it).len() == 1);
+    value.bare().member("content").is_some() || (builds_result(value, package()) && has_one_exit())
 }
 
 fn builds(value: Code, package: &Package, depth: usize) -> bool {
@@ -92,10 +112,10 @@ fn with_flag(object: Code, entry: &str) -> Option<Vec<Edit>> {
     let is_set = |member: &Code| member.spelt("value") == "true";
     if let Some(own) = object.member(FLAG) {
         let value = own.field("value").filter(|value| value.is(&["false", "undefined"]))?;
-        return Some(vec![Edit::replace(value.node.byte_range(), "true")]);
+        return Some(vec![Edit::replace(value.range(), "true")]);
     }
     if let Some(key) = MISSPELT.iter().find_map(|key| object.member(key).filter(is_set)?.field("key")) {
-        return Some(vec![Edit::replace(key.node.byte_range(), key.text().replace(key.key(), FLAG))]);
+        return Some(vec![Edit::replace(key.range(), key.text().replace(key.key(), FLAG))]);
     }
     let blocks = object.member("content").and_then(|it| it.field("value")).map(Code::children).unwrap_or_default();
     let misplaced = blocks.into_iter().filter_map(|block| without(block.member(FLAG).filter(is_set)?));
@@ -106,18 +126,22 @@ fn with_flag(object: Code, entry: &str) -> Option<Vec<Edit>> {
 
 /// `None` where a comment would go too.
 fn without(member: Code) -> Option<Edit> {
-    let range = match (member.node.prev_named_sibling(), member.node.next_named_sibling()) {
-        (Some(before), _) if !before.is_extra() => before.end_byte()..member.end(),
-        (None, Some(next)) => member.start()..next.start_byte(),
-        _ => return None,
+    let members = member.parent()?.children();
+    let range = match members.iter().position(|it| *it == member)?.checked_sub(1) {
+        Some(before) => members[before].end()..member.end(),
+        None => member.start()..members.get(1)?.start(),
     };
-    Some(Edit::replace(range, ""))
+    member.file.semantics().comments().all(|it| !range.contains(&it.start)).then(|| Edit::replace(range, ""))
 }
 
 /// Adds a last member to an object or to the type of one.
-fn appended(object: Code, member: &str) -> Option<Vec<Edit>> {
-    let (last, text) = (object.children().pop()?, &object.file.text);
-    let trailing = last.node.next_sibling().map(|it| it.kind()).filter(|sign| matches!(*sign, "," | ";"));
+pub fn appended(object: Code, member: &str) -> Option<Vec<Edit>> {
+    let Some(last) = object.children().pop() else {
+        return (object.text() == "{}").then(|| vec![Edit::insert(object.start() + 1, format!(" {member} "))]);
+    };
+    let text = &object.file.text;
+    let rest = object.file.semantics().without_comments(last.end()..object.end());
+    let trailing = [",", ";"].into_iter().find(|sign| rest.trim_start().starts_with(sign));
     let inner_end = text[..object.end() - 1].trim_end().len();
     let is_tall = last.starts_line() && text[inner_end..object.end()].contains('\n');
     let separator = if object.is(&["object"]) { "," } else { ";" };
@@ -178,6 +202,10 @@ fn admits_flag<'a>(declared: Code<'a>, package: &'a Package) -> Admits<'a> {
                 of_all.extend(part.field("type_arguments").and_then(|it| it.children().pop()));
                 is_known = false;
             }
+            "mapped_type" => {
+                of_all.extend(part.field("type"));
+                is_known = false;
+            }
             "predefined_type" | "literal_type" | "type_parameters" => {}
             "type_annotation"
             | "generic_type"
@@ -224,19 +252,27 @@ fn takes_true(declared: Code) -> bool {
     }
 }
 
-/// Whether the type only describes values. One that is made from it, as by `keyof`, would get the new member too.
 fn can_grow(shape: Code, package: &Package) -> bool {
+    let definition = shape.ancestors().find(|it| it.is(&["interface_declaration", "type_alias_declaration"]));
+    definition
+        .is_none_or(|own| package.mentions(own.spelt("name")).all(|name| only_describes(name, package, MAX_HELPERS)))
+}
+
+/// Whether this use of a type only describes values. A type that is made from it, as by `keyof` or `Required`, would
+/// get a new member too. `depth` aliases are followed.
+pub fn only_describes(used: Code, package: &Package, depth: usize) -> bool {
     let only_wraps = |it: &Code| match it.kind() {
-        "generic_type" => OPEN_TYPES.contains(&it.spelt("name")),
+        "generic_type" => [OPEN_TYPES, &["ReturnType"]].iter().any(|names| names.contains(&it.spelt("name"))),
         kind => matches!(kind, "type_arguments" | "union_type" | "array_type" | "nested_type_identifier"),
     };
-    let is_plain = |name: Code| {
-        name.ancestors().find(|it| !only_wraps(it)).is_some_and(|user| match user.kind() {
-            "type_annotation" | "as_expression" | "satisfies_expression" => true,
-            "import_specifier" | "export_specifier" => user.field("alias").is_none(),
-            _ => user.field("name") == Some(name),
-        })
-    };
-    let definition = shape.ancestors().find(|it| it.is(&["interface_declaration", "type_alias_declaration"]));
-    definition.is_none_or(|own| package.mentions(own.spelt("name")).all(is_plain))
+    used.ancestors().find(|it| !only_wraps(it)).is_some_and(|user| match user.kind() {
+        "type_annotation" | "as_expression" | "satisfies_expression" => true,
+        "import_specifier" | "export_specifier" => user.field("alias").is_none(),
+        "generic_type" if user.spelt("name") == "Parameters" => true,
+        _ if user.field("name") == Some(used) => true,
+        "type_alias_declaration" if depth > 0 => {
+            package.mentions(user.spelt("name")).all(|name| only_describes(name, package, depth - 1))
+        }
+        _ => false,
+    })
 }

@@ -1,13 +1,14 @@
 //! The constructs of TypeScript's syntax tree that fixes read.
 
 use std::iter;
-
-use tree_sitter::Node;
+use std::ops::Range;
 
 use crate::base::edit::Edit;
-use crate::base::syntax::{children, descendants};
 use crate::codemod::site::Site;
 use crate::source::SourceFile;
+use crate::source::lang::semantics::Meaning;
+use crate::source::lang::typescript::modules::dotted;
+use crate::source::lang::typescript::tree::Node;
 
 pub const LAMBDAS: &[&str] = &["arrow_function", "function_expression", "generator_function"];
 pub const DECLARED_FUNCTIONS: &[&str] =
@@ -15,21 +16,23 @@ pub const DECLARED_FUNCTIONS: &[&str] =
 /// Each has the value of its first part.
 pub const SHELLS: &[&str] =
     &["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"];
+/// How many members and variables may lead to a library.
+const MAX_STEPS: usize = 8;
 const LOG_LEVELS: &[&str] = &["log", "trace", "debug", "info", "warn", "error"];
 
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub file: &'a SourceFile,
-    pub node: Node<'a>,
+    nodes: &'a [Node],
+    position: usize,
 }
 
 impl<'a> From<Site<'a>> for Code<'a> {
     fn from(Site { file, node, .. }: Site<'a>) -> Self {
-        Self { file, node }
+        Self::root(file).at(node.byte_range())
     }
 }
 
-/// Two trees of one file give the same code.
 impl PartialEq for Code<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
@@ -37,16 +40,30 @@ impl PartialEq for Code<'_> {
 }
 
 impl<'a> Code<'a> {
-    fn with(self, node: Node<'a>) -> Self {
-        Self { node, ..self }
+    pub fn root(file: &'a SourceFile) -> Self {
+        Self { file, nodes: file.nodes(), position: 0 }
     }
 
-    pub fn identity(self) -> (*const SourceFile, usize, usize, u16) {
-        (self.file, self.start(), self.end(), self.node.kind_id())
+    fn with(self, position: usize) -> Self {
+        Self { position, ..self }
+    }
+
+    fn node(self) -> &'a Node {
+        &self.nodes[self.position]
+    }
+
+    /// The innermost code in it that covers `range`.
+    pub fn at(self, range: Range<usize>) -> Self {
+        let inner = |outer: &Self| outer.parts().find(|part| part.start() <= range.start && range.end <= part.end());
+        iter::successors(Some(self), inner).last().unwrap_or(self)
+    }
+
+    pub fn identity(self) -> *const Node {
+        self.node()
     }
 
     pub fn kind(self) -> &'a str {
-        self.node.kind()
+        self.node().kind
     }
 
     pub fn is(self, kinds: &[&str]) -> bool {
@@ -54,36 +71,49 @@ impl<'a> Code<'a> {
     }
 
     pub fn text(self) -> &'a str {
-        self.file.code(self.node)
+        &self.file.text[self.range()]
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.node().range()
     }
 
     pub fn start(self) -> usize {
-        self.node.start_byte()
+        self.range().start
     }
 
     pub fn end(self) -> usize {
-        self.node.end_byte()
+        self.range().end
+    }
+
+    fn parts(self) -> impl Iterator<Item = Self> {
+        let inside = move |position: usize| (position < self.node().next).then(|| self.with(position));
+        iter::successors(inside(self.position + 1), move |before| inside(before.node().next))
     }
 
     pub fn field(self, name: &str) -> Option<Self> {
-        self.node.child_by_field_name(name).map(|node| self.with(node))
+        self.parts().find(|part| part.node().field == name)
     }
 
     /// The code of a field, or nothing.
     pub fn spelt(self, field: &str) -> &'a str {
-        self.file.field(self.node, field)
+        self.field(field).map_or("", Self::text)
+    }
+
+    pub fn operator(self) -> &'a str {
+        self.node().keyword
     }
 
     pub fn children(self) -> Vec<Self> {
-        children(self.node).into_iter().map(|node| self.with(node)).collect()
+        self.parts().collect()
     }
 
     pub fn first(self) -> Option<Self> {
-        self.children().first().copied()
+        self.parts().next()
     }
 
     pub fn parent(self) -> Option<Self> {
-        self.node.parent().map(|node| self.with(node))
+        (self.position > 0).then(|| self.with(self.node().parent))
     }
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
@@ -91,7 +121,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn walk(self) -> impl Iterator<Item = Self> {
-        descendants(self.node).map(move |node| self.with(node))
+        (self.position..self.node().next).map(move |position| self.with(position))
     }
 
     pub fn is_function(self) -> bool {
@@ -99,7 +129,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn is_async(self) -> bool {
-        self.node.children(&mut self.node.walk()).any(|part| part.kind() == "async")
+        self.node().keyword == "async"
     }
 
     pub fn function(self) -> Option<Self> {
@@ -170,7 +200,7 @@ impl<'a> Code<'a> {
     /// The pattern of each parameter.
     pub fn parameters(self) -> Vec<Self> {
         let listed = self.field("parameters").map(Self::children).unwrap_or_default();
-        listed.into_iter().filter_map(|one| one.field("pattern")).chain(self.field("parameter")).collect()
+        listed.into_iter().filter_map(|one| one.field("pattern")).collect()
     }
 
     /// The names that a pattern binds.
@@ -192,9 +222,11 @@ impl<'a> Code<'a> {
                 && lists.flat_map(Self::children).filter_map(|it| it.field("name")).any(binds)
         };
         self.ancestors().find(|outer| match outer.kind() {
-            "statement_block" | "for_statement" => outer.children().into_iter().any(declares),
-            "switch_body" => outer.children().into_iter().flat_map(Self::children).any(declares),
-            "for_in_statement" => outer.field("kind").and(outer.field("left")).is_some_and(binds),
+            "statement_block" | "for_statement" => outer.parts().any(declares),
+            "switch_statement" => outer.children().into_iter().flat_map(Self::children).any(declares),
+            "for_in_statement" => {
+                outer.field("left").is_some_and(|it| it.kind().ends_with("_declaration") && binds(it))
+            }
             "catch_clause" => outer.field("parameter").is_some_and(binds),
             _ => outer.is_function() && (outer.parameters().into_iter().any(binds) || has_var(*outer)),
         })
@@ -203,8 +235,77 @@ impl<'a> Code<'a> {
     /// Whether a `catch` of its own function would take what it throws.
     pub fn is_tried(self) -> bool {
         let mut around = self.ancestors().take_while(|outer| !outer.is_function());
-        let holds = |body: Self| body.node.byte_range().contains(&self.start());
+        let holds = |body: Self| body.range().contains(&self.start());
         around.any(|outer| outer.field("handler").and(outer.field("body")).is_some_and(holds))
+    }
+
+    /// The calls that run with this statement, and not in a function inside it.
+    pub fn own_calls(self) -> impl Iterator<Item = Self> {
+        let is_own = move |call: &Self| {
+            !call.ancestors().take_while(|it| it.start() >= self.start() && *it != self).any(Self::is_function)
+        };
+        self.walk().filter(|it| it.is(&["call_expression", "new_expression"])).filter(is_own)
+    }
+
+    /// Gives a call one more argument.
+    pub fn with_argument(self, argument: &str) -> Edit {
+        match (self.arguments().last(), self.field("arguments")) {
+            (Some(last), _) => Edit::insert(last.end(), format!(", {argument}")),
+            (None, Some(list)) => Edit::insert(list.start() + 1, argument),
+            (None, None) => Edit::insert(self.end(), format!("({argument})")),
+        }
+    }
+
+    /// Makes it the argument of a function.
+    pub fn passed_to(self, function: &str) -> Vec<Edit> {
+        let gap = if self.file.text[..self.start()].ends_with(char::is_alphabetic) { " " } else { "" };
+        match self.is(&["parenthesized_expression"]) {
+            true => vec![Edit::insert(self.start(), format!("{gap}{function}"))],
+            false => self.wrapped(&format!("{gap}{function}("), ")"),
+        }
+    }
+
+    /// The value of an object's member, as `bare` gives it. That of `{ name }` is the name.
+    pub fn value_of(self, key: &str) -> Option<Self> {
+        self.member(key).map(|member| member.field("value").unwrap_or(member).bare())
+    }
+
+    /// The declarator of this name, in its own file.
+    pub fn declarator(self) -> Option<Self> {
+        let (scope, root) = (self.scope(), Self::root(self.file));
+        let declares = |it: &Self| {
+            let name = it.field("name").filter(|_| it.is(&["variable_declarator"]));
+            name.is_some_and(|name| name.bound().any(|own| own.text() == self.text() && own.scope() == scope))
+        };
+        self.kind().contains("identifier").then(|| scope.unwrap_or(root).walk().find(declares))?
+    }
+
+    /// The full name of something from a library, as `pino.destination`.
+    pub fn library_path(self) -> Option<String> {
+        let (mut own, mut members) = (self.bare(), String::new());
+        for _ in 0..MAX_STEPS {
+            if let Meaning::Imported(path) = self.file.semantics().resolve(own.text(), own.start())
+                && own.is(&["identifier"])
+            {
+                return Some(path + &members);
+            } else if own.callee().is_some_and(|it| it.text() == "require") {
+                return Some(dotted(own.arguments().first()?.text().trim_matches(['"', '\''])) + &members);
+            }
+            let (member, next) = match own.field("object") {
+                Some(object) => (Some(own.last_name()), object),
+                None => {
+                    let declarator = own.declarator()?;
+                    let gives_it = |entry: &Self| entry.field("value").unwrap_or(*entry).text() == own.text();
+                    (
+                        declarator.field("name")?.children().into_iter().find(gives_it).map(Self::key),
+                        declarator.value()?,
+                    )
+                }
+            };
+            members.insert_str(0, &member.map_or(String::new(), |name| format!(".{name}")));
+            own = next.bare();
+        }
+        None
     }
 
     /// Two insertions, so that edits inside it stay possible.

@@ -1,42 +1,35 @@
 //! The scripts of one package, its tests too, searched by name. A file is parsed when it is first needed.
 
-use std::hash::BuildHasher;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use tree_sitter::Tree;
+use memchr::memmem;
 
 use super::nodes::{Code, LAMBDAS};
 use crate::base::syntax::Language;
+use crate::base::word_index::WordIndex;
 use crate::source::SourceFile;
 
 pub struct Package {
-    files: Vec<(Arc<SourceFile>, OnceLock<Tree>)>,
-    /// By the hash of a word: each file that has it, and where.
-    words: OnceLock<FxHashMap<u64, Vec<(usize, usize)>>>,
+    files: Vec<Arc<SourceFile>>,
+    words: WordIndex,
 }
 
 impl Package {
     pub fn new(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
         let mut files: Vec<_> = files.into_iter().filter(|file| file.language == Language::TypeScript).collect();
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        files.dedup_by(|a, b| a.path == b.path);
-        Self { files: files.into_iter().map(|file| (file, OnceLock::new())).collect(), words: OnceLock::new() }
-    }
-
-    fn root(&self, index: usize) -> Code<'_> {
-        let (file, tree) = &self.files[index];
-        Code { file, node: tree.get_or_init(|| file.parse()).root_node() }
+        files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        files.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+        Self { files, words: WordIndex::default() }
     }
 
     /// Each name in code that is spelt so.
     pub fn mentions<'p, 'n>(&'p self, name: &'n str) -> impl Iterator<Item = Code<'p>> + use<'p, 'n> {
-        let places = self.words.get_or_init(|| self.index()).get(&FxBuildHasher.hash_one(name));
-        places.into_iter().flatten().filter_map(move |&(index, at)| {
-            let root = self.root(index);
-            let code = Code { node: root.node.descendant_for_byte_range(at, at + name.len())?, ..root };
-            (code.kind().contains("identifier") && code.text() == name).then_some(code)
-        })
+        let found = self.words.find(name, self.files.iter().map(|file| &*file.text));
+        let files = found.into_iter().filter(move |_| !name.is_empty()).map(|at| &self.files[at]);
+        let places = files.flat_map(move |file| {
+            memmem::find_iter(file.text.as_bytes(), name).map(move |at| Code::root(file).at(at..at + name.len()))
+        });
+        places.filter(move |code| code.text() == name && code.kind().contains("identifier"))
     }
 
     /// The functions and methods of that name.
@@ -66,24 +59,12 @@ impl Package {
             let holder = text.parent().filter(|it| !it.is(&["arguments"])).or_else(|| text.ancestors().nth(1));
             holder.is_some_and(|it| it.field("source").is_some() || is_load(it))
         };
-        let roots = (0..self.files.len()).filter(|at| self.files[*at].0.text.contains(&name)).map(|at| self.root(at));
+        let roots = self.files.iter().filter(|file| file.text.contains(&name)).map(|file| Code::root(file));
         roots
             .flat_map(Code::walk)
             .filter(|it| it.is(&["string"]) && it.text().contains(&name))
             .filter(is_imported)
             .collect()
-    }
-
-    fn index(&self) -> FxHashMap<u64, Vec<(usize, usize)>> {
-        let mut places = FxHashMap::<_, Vec<_>>::default();
-        for (index, (file, _)) in self.files.iter().enumerate() {
-            let words = file.text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$' | '#'));
-            for word in words.filter(|word| !word.is_empty()) {
-                let at = word.as_ptr().addr() - file.text.as_ptr().addr();
-                places.entry(FxBuildHasher.hash_one(word)).or_default().push((index, at));
-            }
-        }
-        places
     }
 }
 

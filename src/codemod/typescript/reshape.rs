@@ -1,6 +1,6 @@
 //! Gives a value the form of a result.
 
-use super::literal::within;
+use super::literal::{appended, within};
 use super::nodes::Code;
 use super::style::Style;
 use super::uses::Difference;
@@ -12,8 +12,8 @@ use crate::codemod::{Codemod, Fault, NOTHING, Way, proof};
 use crate::source::contract::typescript::{blocks, fields};
 use crate::source::contract::{Value, render};
 
-pub fn reshape(site: &Site, Way { route, .. }: Way, _: &Codemod) -> Option<Change> {
-    let value = Code::from(*site).value().filter(|_| route.is_whole && !route.is_inner)?;
+pub fn reshape(site: &Site, Way { route, .. }: Way, codemod: &Codemod) -> Option<Change> {
+    let value = value_at(&route.statement, codemod).filter(|_| route.is_whole && !route.is_inner)?;
     let edits =
         if has_content(&route.made) { inside(value, &route.made) } else { as_result(value, &route.made, false)? };
     Some(site.change(edits))
@@ -53,6 +53,12 @@ fn as_text(made: &Value) -> Option<(&'static str, &'static str)> {
 
 /// For a value that has no `content`.
 pub fn as_result(value: Code, made: &Value, is_error: bool) -> Option<Vec<Edit>> {
+    let own_flag = render::field(fields(made), &["isError"]);
+    own_flag.is_none_or(|it| matches!(it, Value::Bool(Some(_)))).then_some(())?;
+    let is_error = is_error || own_flag == Some(&Value::Bool(Some(true)));
+    if render::structured(fields(made)).is_some() {
+        return with_text_of_data(value.bare()).filter(|_| !is_error);
+    }
     let flag = if is_error { ", isError: true" } else { "" };
     Some(match made {
         Value::Block { .. } => value.wrapped("{ content: [", &format!("]{flag} }}")),
@@ -66,6 +72,18 @@ pub fn as_result(value: Code, made: &Value, is_error: bool) -> Option<Vec<Edit>>
             value.wrapped(&(opening + left), &[right, closing].concat())
         }
     })
+}
+
+/// A result that has only `structuredContent` keeps it. Its code is copied, so it must do nothing but read.
+fn with_text_of_data(result: Code) -> Option<Vec<Edit>> {
+    let data = result.value_of("structuredContent").filter(|it| only_reads(*it) && !it.text().contains('\n'))?;
+    appended(result, &format!("content: [{}JSON.stringify({}) }}]", Style::around(result).block(), data.text()))
+}
+
+fn only_reads(code: Code) -> bool {
+    let acts =
+        |kind: &str| ["call", "new", "await", "assignment", "update", "yield"].iter().any(|it| kind.contains(it));
+    code.walk().all(|part| !acts(part.kind()))
 }
 
 /// Repairs the `content` of a result that is written out.
@@ -104,7 +122,7 @@ fn around_value(member: Code, opening: &str, closing: &str) -> Vec<Edit> {
     }
 }
 
-/// Puts words in place of an answer that is always empty.
+/// Puts words in place of an empty answer.
 pub fn say_so(site: &Site, Way { served, route }: Way, _: &Codemod) -> Option<Change> {
     let (exit, style) = (Code::from(*site), Style::around((*site).into()));
     (route.is_whole && !route.is_inner && proof::is_own_return(served, &route.statement)).then_some(())?;
@@ -112,20 +130,36 @@ pub fn say_so(site: &Site, Way { served, route }: Way, _: &Codemod) -> Option<Ch
     let edit = match exit.value().map(Code::bare) {
         None => Edit::insert(exit.start() + "return".len(), format!(" {opening}{words}{closing}")),
         Some(value) if value.is(&["null", "undefined"]) && exit.is(&["return_statement"]) => {
-            Edit::replace(value.node.byte_range(), format!("{opening}{words}{closing}"))
+            Edit::replace(value.range(), format!("{opening}{words}{closing}"))
+        }
+        Some(value) if let Some(items) = value.value_of("content").and_then(items_of) => {
+            let edits = around_value(
+                value.member("content")?,
+                &format!("{}.length ? ", items.text()),
+                &format!(" : [{}{words} }}]", style.block()),
+            );
+            return Some(within(exit, edits).collect());
         }
         Some(value) if let Some(list) = value.member("content").and_then(|it| it.field("value")) => {
             match list.children()[..] {
-                [] if list.is(&["array"]) => {
-                    Edit::replace(list.node.byte_range(), format!("[{}{words} }}]", style.block()))
-                }
-                [only] => Edit::replace(only.member("text")?.field("value").filter(is_blank)?.node.byte_range(), words),
+                [] if list.is(&["array"]) => Edit::replace(list.range(), format!("[{}{words} }}]", style.block())),
+                [only] => Edit::replace(only.member("text")?.field("value").filter(is_blank)?.range(), words),
                 _ => return None,
             }
         }
-        Some(value) => Edit::replace(Some(value).filter(is_blank)?.node.byte_range(), words),
+        Some(value) => Edit::replace(Some(value).filter(is_blank)?.range(), words),
     };
     Some(within(exit, vec![edit]).collect())
+}
+
+/// The list that is empty when these blocks are.
+fn items_of(blocks: Code<'_>) -> Option<Code<'_>> {
+    let mapped = blocks.callee().filter(|it| it.last_name() == "map").and_then(|it| it.field("object"));
+    Some(mapped.unwrap_or(blocks)).filter(|it| {
+        (it.kind().contains("identifier") || it.is(&["member_expression"]))
+            && only_reads(*it)
+            && !it.text().contains("?.")
+    })
 }
 
 fn is_blank(value: &Code) -> bool {

@@ -20,9 +20,9 @@ pub struct Style<'a> {
 
 impl<'a> Style<'a> {
     pub fn around(code: Code<'a>) -> Self {
-        let root = code.ancestors().last().unwrap_or(code);
+        let root = Code::root(code.file);
         let most = |kinds: &[&str], holds: fn(&str) -> bool| {
-            let sample = root.walk().filter(|it| it.node.is_named() && it.is(kinds)).take(SAMPLE);
+            let sample = root.walk().filter(|it| it.is(kinds)).take(SAMPLE);
             sample.map(|it| if holds(it.text()) { 1 } else { -1 }).sum::<i32>() > 0
         };
         let statements = ["import_statement", "return_statement", "expression_statement", "lexical_declaration"];

@@ -1,5 +1,6 @@
 //! Lets the cause of a failure reach the client. These fixes are unsafe.
 
+use super::literal::{self, within};
 use super::nodes::Code;
 use super::style::Style;
 use crate::base::edit::Edit;
@@ -26,39 +27,46 @@ pub fn show_cause(site: &Site, Way { served, route }: Way, _: &Codemod) -> Optio
     let (name, naming) = match catch.field("parameter") {
         Some(own) => (Some(own).filter(|it| it.is(&["identifier"]))?.text(), None),
         None => {
-            let name = NAMES.iter().find(|name| !site.mentions(catch.node, name))?;
+            let name = NAMES.iter().find(|name| catch.bound().all(|it| it.text() != **name))?;
             (*name, Some(Edit::insert(catch.start() + "catch".len(), format!(" ({name})"))))
         }
     };
-    let result = Edit::replace(exit.first()?.node.byte_range(), failure(name, &Style::around(exit)));
+    let result = Edit::replace(exit.first()?.range(), failure(name, &Style::around(exit)));
     Some(site.change(naming.into_iter().chain([result])))
 }
 
+/// Makes a thrown message reach the model.
+pub fn unmask(site: &Site, Way { served, .. }: Way, codemod: &Codemod) -> Option<Change> {
+    as_error(site)
+        .or_else(|| catch_in_handler(codemod.script(&served.handler.span).filter(|_| served.layer == Layer::LowLevel)?))
+}
+
+/// The SDKs send the `message` of an `Error` only. The object keeps its members, for the code that catches it.
+fn as_error(site: &Site) -> Option<Change> {
+    let thrown = Some(Code::from(*site)).filter(|it| it.is(&["throw_statement"]))?.first()?;
+    thrown.member("message").filter(|_| thrown.is(&["object"]))?;
+    Some(site.change(thrown.wrapped("Object.assign(new Error(), ", ")")))
+}
+
 /// The low level turns no exception into a result, so the handler must.
-pub fn unmask(_: &Site, Way { served, .. }: Way, codemod: &Codemod) -> Option<Change> {
-    let site = codemod.site(&served.handler.span).filter(|_| served.layer == Layer::LowLevel)?;
-    let function = Code::from(site).walk().find(|it| it.is_function()).filter(|it| it.is_async())?;
+fn catch_in_handler(handler: Code) -> Option<Change> {
+    let function = handler.walk().find(|it| it.is_function()).filter(|it| it.is_async())?;
     let body = function.field("body").filter(|it| it.is(&["statement_block"]))?;
     let (first, style) = (body.first().filter(|it| it.starts_line())?, Style::around(body));
     let (indent, step, text) = (first.indent(), style.step, &body.file.text);
     let lines = body.file.next_line_start(body.start())..text[..body.end() - 1].trim_end().len();
-    let is_in_text = |at: usize| {
-        body.node
-            .descendant_for_byte_range(at, at)
-            .is_some_and(|it| it.kind().contains("string") && it.start_byte() < at)
-    };
+    let is_in_text = |at: usize| body.at(at - 1..at).kind().contains("string");
     let starts = text[lines.clone()].match_indices('\n').map(|(at, _)| lines.start + at + 1);
     let starts = starts.filter(|at| !text[*at..].starts_with(['\r', '\n']) && !is_in_text(*at));
     let mut edits = vec![Edit::insert(lines.start, format!("{indent}try {{\n{step}"))];
     edits.extend(starts.map(|at| Edit::insert(at, step)));
     // A promise that is returned as it is would fail after the `try` has ended.
-    let returned =
-        super::literal::returned(function).into_iter().filter(|it| it.is(&["call_expression"]) && !it.is_tried());
+    let returned = literal::returned(function).into_iter().filter(|it| it.is(&["call_expression"]) && !it.is_tried());
     edits.extend(returned.map(|call| Edit::insert(call.start(), "await ")));
     let chosen = PROTOCOL_ERRORS.iter().find(|class| body.file.semantics().has_code(&format!("new {class}(")));
     let passes = chosen.map(|class| style.spell(&format!("if (error instanceof {class}) throw error;")));
     let handler = passes.into_iter().chain([format!("return {}{}", failure("error", &style), style.spell(";"))]);
     let handler: String = handler.map(|line| format!("\n{indent}{step}{line}")).collect();
     edits.push(Edit::insert(lines.end, format!("\n{indent}}} catch (error) {{{handler}\n{indent}}}")));
-    Some(site.change(edits))
+    Some(within(body, edits).collect())
 }

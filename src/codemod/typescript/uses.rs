@@ -6,11 +6,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::literal::returned;
+use super::declared;
+use super::literal::{MAX_HELPERS, only_describes};
 use super::nodes::{Code, SHELLS};
-use super::package::{Package, is_load};
+use super::package::Package;
+use super::roles::{awaiter, is_imported, is_output, is_queried, is_read, settled_by, takes_anything};
 use crate::base::syntax::Language;
-use crate::source::lang::semantics::BindingKind;
+use crate::source::lang::typescript::tree::ERROR;
 use crate::source::sdk::{self, Method, Registers};
 
 const MAX_STEPS: usize = 20_000;
@@ -37,11 +39,15 @@ pub enum Difference {
 pub enum Witness<'a> {
     ReadsFlag(Code<'a>),
     GetsValue(Code<'a>),
+    /// A copy of the result gets a flag of its own.
+    ReplacesFlag,
+    /// The compiler holds a function that returns the value against a type.
+    DeclaresType,
 }
 
 /// The first code that would notice. `package` is only asked for when the value leaves its own function by a name.
 pub fn witness<'a>(value: Code<'a>, difference: Difference, package: &dyn Fn() -> &'a Package) -> Option<Witness<'a>> {
-    let mut search = Search { difference, package, pending: vec![(value, 0)], is_sent: false };
+    let mut search = Search { difference, package, pending: vec![(value, 0)], is_sent: false, obstacle: None };
     let mut seen = FxHashSet::default();
     while let Some((code, calls)) = search.pending.pop() {
         if calls > MAX_CALLS || seen.len() > MAX_STEPS {
@@ -54,7 +60,7 @@ pub fn witness<'a>(value: Code<'a>, difference: Difference, package: &dyn Fn() -
         }
     }
     // The way that the analysis has found is not among those seen here, so others may be missing too.
-    (!search.is_sent).then_some(Witness::GetsValue(value))
+    (!search.is_sent).then_some(Witness::GetsValue(value)).or(search.obstacle)
 }
 
 /// Each method gives `None` for a use that would notice.
@@ -64,6 +70,8 @@ struct Search<'s, 'a> {
     /// Expressions, each with the number of calls that lead from it to the value. A table of functions counts as they do.
     pending: Vec<(Code<'a>, u8)>,
     is_sent: bool,
+    /// What stands against the change, although no running code would notice it.
+    obstacle: Option<Witness<'a>>,
 }
 
 impl<'a> Search<'_, 'a> {
@@ -77,7 +85,15 @@ impl<'a> Search<'_, 'a> {
         calls > 0 || self.difference == Difference::Flag
     }
 
+    fn note_type(&mut self, code: Code, calls: u8) {
+        if calls > 0 && self.difference == Difference::Form && self.obstacle.is_none() && declared::holds_function(code)
+        {
+            self.obstacle = Some(Witness::DeclaresType);
+        }
+    }
+
     fn follow(&mut self, code: Code<'a>, calls: u8) -> Option<()> {
+        self.note_type(code, calls);
         let (user, is_open) = (code.parent()?, self.is_open(calls));
         let is = |field| user.field(field) == Some(code);
         if calls == 0 && self.difference == Difference::Throw && code.is_tried() {
@@ -86,7 +102,11 @@ impl<'a> Search<'_, 'a> {
         match user.kind() {
             "await_expression" | "sequence_expression" => self.go(user, calls),
             "yield_expression" => awaiter(user.function()?).and(self.go(user, calls)),
-            _ if user.is(SHELLS) => self.go(user, calls),
+            _ if user.is(SHELLS) => {
+                // A cast of the value itself is a type for it too.
+                self.note_type(code, calls.max(1));
+                self.go(user, calls)
+            }
             "ternary_expression" if !is("condition") => self.go(user, calls),
             "return_statement" => self.returned(user.function()?, calls),
             "arrow_function" if is("body") => self.returned(user, calls),
@@ -100,7 +120,7 @@ impl<'a> Search<'_, 'a> {
             "pair" | "object" => self.put(code, user, calls),
             _ if !is_open => None,
             "expression_statement" | "unary_expression" | "if_statement" | "ternary_expression" => Some(()),
-            "binary_expression" => match user.spelt("operator") {
+            "binary_expression" => match user.operator() {
                 "||" | "??" | "&&" => self.go(user, calls),
                 "in" => (calls > 0 || !user.spelt("left").contains("isError")).then_some(()),
                 _ => (calls > 0 || ["null", "undefined"].contains(&user.spelt("right"))).then_some(()),
@@ -111,6 +131,9 @@ impl<'a> Search<'_, 'a> {
                 let object = user.parent().filter(|it| it.is(&["object"]))?;
                 let may_replace = |it: Code| it != user && (it.is(&["spread_element"]) || it.key() == "content");
                 (!object.children().into_iter().any(may_replace)).then_some(())?;
+                if object.member("isError").is_some_and(|it| it.start() > user.start() && it.spelt("value") != "true") {
+                    self.obstacle = Some(Witness::ReplacesFlag);
+                }
                 self.go(object, 0)
             }
             _ if calls == 0 => None,
@@ -118,10 +141,15 @@ impl<'a> Search<'_, 'a> {
             "member_expression" => self.pick(user, calls),
             "array" | "subscript_expression" => self.go(user, calls),
             "spread_element" => self.go(user.parent().filter(|it| !it.is(&["arguments"])).unwrap_or(user), calls),
-            "for_in_statement" if is("right") => self.bind(user.field("left")?, calls),
+            "for_in_statement" if is("right") => {
+                let variable = user.field("left")?;
+                let declared = variable.first().filter(|it| it.is(&["variable_declarator"]));
+                self.bind(declared.map_or(Some(variable), |it| it.field("name"))?, calls)
+            }
+            "nested_type_identifier" => Some(()),
             "public_field_definition" => self.member(user.key(), calls),
             "export_statement" => self.whole_module(code, calls),
-            "type_query" => Some(()),
+            "type_query" => only_describes(user, (self.package)(), MAX_HELPERS).then_some(()),
             _ => None,
         }
     }
@@ -135,8 +163,8 @@ impl<'a> Search<'_, 'a> {
                 self.member(function.key(), calls).and(self.go(holder, calls))
             }
             "method_definition" => {
-                let by_variable =
-                    holder.walk().filter(|it| it.is(&["subscript_expression"]) && it.spelt("object") == "this");
+                let is_this = |it: &Code| it.field("object").is_some_and(|it| it.bare().is(&["this"]));
+                let by_variable = holder.walk().filter(|it| it.is(&["subscript_expression"])).filter(is_this);
                 self.pending.extend(by_variable.map(|it| (it, calls)));
                 self.member(function.key(), calls)
             }
@@ -235,9 +263,16 @@ impl<'a> Search<'_, 'a> {
                 self.go(promise, 0)
             }
             _ if calls > 0 && matches!(name, "then" | "catch") => self.go(call, calls - 1),
+            // It gives a table of the functions that its callback makes.
+            _ if calls > 1 && matches!(name, "map" | "flatMap") && argument.is_function() => self.go(call, calls - 1),
             _ if calls > 0 && CARRIERS.contains(&path) => self.go(call, calls),
             _ if calls > 0 && matches!(path, "Object.keys" | "Object.hasOwn") => Some(()),
-            _ if calls > 0 && matches!(name, "set" | "push") => self.store(callee.field("object")?, calls),
+            _ if calls > 0 && matches!(name, "set" | "push") => {
+                let table = callee.field("object")?;
+                let declarator = (self.difference == Difference::Form).then(|| table.declarator()).flatten();
+                declarator.and_then(Code::first).into_iter().for_each(|name| self.note_type(name, calls));
+                self.store(table, calls)
+            }
             _ => {
                 let (given, callees) = (call.arguments(), (self.package)().callees(call));
                 let position = given.iter().position(|it| *it == argument).filter(|_| !callees.is_empty())?;
@@ -248,6 +283,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn bind(&mut self, pattern: Code<'a>, calls: u8) -> Option<()> {
+        self.note_type(pattern, calls);
         match pattern.kind() {
             "identifier" | "shorthand_property_identifier_pattern" => self.variable(pattern, calls),
             "object_pattern" if calls > 0 => Some(()),
@@ -301,7 +337,8 @@ impl<'a> Search<'_, 'a> {
                     self.pending
                         .extend((owner.text().ends_with("exports") || is_imported(owner)).then_some((user, calls)));
                 }
-                "ERROR" => return None,
+                "nested_type_identifier" if is_queried(mention) => self.go(user, calls)?,
+                ERROR => return None,
                 _ if is_read(mention) && ((is_here && mention.scope().is_none()) || is_imported(mention)) => {
                     self.go(mention, calls)?;
                 }
@@ -315,7 +352,7 @@ impl<'a> Search<'_, 'a> {
     fn renamed(&mut self, alias: Option<Code<'a>>, calls: u8) -> Option<()> {
         let Some(alias) = alias else { return Some(()) };
         (!alias.parent()?.is(&["export_specifier"])).then_some(())?;
-        for mention in alias.ancestors().last()?.walk().filter(|it| it.text() == alias.text()) {
+        for mention in Code::root(alias.file).walk().filter(|it| it.text() == alias.text()) {
             (!mention.parent()?.is(&["export_specifier"])).then_some(())?;
             self.pending.extend(is_read(mention).then_some((mention, calls)));
         }
@@ -326,11 +363,15 @@ impl<'a> Search<'_, 'a> {
     fn member(&mut self, name: &str, calls: u8) -> Option<()> {
         for mention in (self.package)().mentions(name) {
             let user = mention.parent()?;
+            if user.field("name") == Some(mention) && !user.is(&["variable_declarator"]) {
+                self.note_type(mention, calls);
+            }
             match user.kind() {
                 "member_expression" if user.field("property") == Some(mention) => self.go(user, calls)?,
                 "pair_pattern" if user.field("key") == Some(mention) => self.renamed(user.field("value"), calls)?,
                 "object_pattern" | "import_specifier" => self.renamed(user.field("alias").or(Some(mention)), calls)?,
-                "ERROR" => return None,
+                "nested_type_identifier" if is_queried(mention) => self.go(user, calls)?,
+                ERROR => return None,
                 _ => {}
             }
         }
@@ -344,60 +385,12 @@ impl<'a> Search<'_, 'a> {
             match holder.kind() {
                 "arguments" => self.go(holder.parent()?, calls)?,
                 "import_statement" => {
-                    let whole = holder.first()?.first().filter(|it| it.is(&["identifier", "namespace_import"]));
-                    self.renamed(whole.map(|it| it.first().unwrap_or(it)), calls)?;
+                    let mut names = holder.children().into_iter().filter(|it| it.is(&["whole_import"]));
+                    names.try_for_each(|it| self.renamed(it.first(), calls))?;
                 }
                 _ => return None,
             }
         }
         Some(())
     }
-}
-
-/// The compiler's call of `__awaiter`, which makes a promise of this generator.
-fn awaiter(generator: Code<'_>) -> Option<Code<'_>> {
-    generator.ancestors().nth(1).filter(|call| call.callee().is_some_and(|it| it.last_name() == "__awaiter"))
-}
-
-/// Whether the value ends on stdout, as a command's does. A function that also returns it only logs it.
-fn is_output(log: Code, value: Code) -> bool {
-    let returns_it = |function| returned(function).into_iter().flat_map(Code::walk).any(|it| it.text() == value.text());
-    log.callee().is_some_and(|it| matches!(it.text(), "console.log" | "console.info"))
-        && !(value.is(&["identifier"]) && log.function().is_some_and(returns_it))
-}
-
-fn takes_anything(annotation: Code) -> bool {
-    matches!(annotation.text().trim_start_matches([':', ' ']), "any" | "Promise<any>")
-}
-
-/// Whether a name is used here, and not declared.
-fn is_read(name: Code) -> bool {
-    let declares = |user: Code| {
-        ["name", "pattern", "parameter", "alias"].iter().any(|field| user.field(field) == Some(name))
-            || (user.is(&["for_in_statement"]) && user.field("left") == Some(name))
-            || user.kind().ends_with("_pattern")
-            || user.is(&["import_clause", "namespace_import"])
-    };
-    name.is(&["identifier", "shorthand_property_identifier"]) && !name.parent().is_some_and(declares)
-}
-
-/// Whether the name stands for something of another module.
-fn is_imported(name: Code) -> bool {
-    if name.walk().any(is_load) {
-        return true;
-    }
-    let Some(binding) = name.file.semantics().binding(name.text(), name.start()) else { return false };
-    let declared = name.ancestors().last().and_then(|root| {
-        Some(Code { node: root.node.descendant_for_byte_range(binding.name.start, binding.name.end)?, ..root })
-    });
-    let declarator = declared.and_then(|it| it.ancestors().take(4).find(|outer| outer.is(&["variable_declarator"])));
-    matches!(binding.kind, BindingKind::Import(_))
-        || declarator.and_then(Code::value).is_some_and(|value| !value.is_function() && value.walk().any(is_load))
-}
-
-/// The `new Promise` whose first parameter this is.
-fn settled_by(callee: Code<'_>) -> Option<Code<'_>> {
-    let executor = Some(callee).filter(|it| it.is(&["identifier"]))?.scope()?;
-    let promise = executor.ancestors().nth(1).filter(|it| it.spelt("constructor") == "Promise")?;
-    (executor.parameters().first()?.text() == callee.text()).then_some(promise)
 }

@@ -27,8 +27,13 @@ impl Val {
     }
 
     pub fn any_of(values: impl IntoIterator<Item = Val>) -> Val {
+        let mut values = values.into_iter().peekable();
+        let first = match values.next() {
+            Some(only @ Val::One(_)) if values.peek().is_none() => return only,
+            first => first,
+        };
         let (mut alts, mut all_single) = (Vec::<Alt>::new(), true);
-        for value in values {
+        for value in first.into_iter().chain(values) {
             all_single &= matches!(value, Val::One(_)) || value.alts().is_empty();
             value.alts().iter().for_each(|alt| add(&mut alts, alt));
         }

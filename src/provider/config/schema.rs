@@ -212,6 +212,11 @@ impl Checker<'_> {
                 fault.fix.clear();
                 fault.finding.severity = Severity::Warning;
             }
+            let is_alone = || !table.entries().any(|(other, _)| other != key && SCHEMA.top.has(other));
+            if owner == Owner::Variables && key == "model" && is_alone() {
+                // The server may read a variable of this name, so only the user can say that it should go.
+                fault.fix.clear();
+            }
             let is_refused = WITHOUT_STRINGS.contains(&path) && node.text().is_some();
             self.faults.push(if is_refused { as_refused(fault) } else { fault });
         }

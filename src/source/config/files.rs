@@ -56,8 +56,7 @@ impl<'a> ConfigFiles<'a> {
     }
 
     pub(super) fn xml<'t>(&self, path: &Path, text: &'t str) -> Result<roxmltree::Document<'t>, Unread> {
-        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-        roxmltree::Document::parse_with_options(text, options).map_err(|cause| self.unread(path, cause))
+        parse_xml(text).map_err(|cause| self.unread(path, cause))
     }
 
     pub(super) fn unread(&self, path: &Path, cause: impl ToString) -> Unread {
@@ -132,6 +131,11 @@ pub fn sheets(path: &Path, text: &str) -> Result<Vec<Sheet>, String> {
     };
     let text = Rc::<str>::from(text);
     Ok(documents.into_iter().map(|document| Sheet { path: path.to_owned(), text: text.clone(), document }).collect())
+}
+
+/// Logback's files often start with a `DOCTYPE`.
+pub(super) fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
+    roxmltree::Document::parse_with_options(text, roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() })
 }
 
 /// Maven fills in `@name@` before the file is read, and no YAML value may start so. Offsets stay.

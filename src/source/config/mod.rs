@@ -27,7 +27,7 @@ pub use files::{ConfigFiles, sheets};
 pub use java::{Served, console};
 pub use python_log::log_files;
 pub use range::open_ranges;
-pub use settings::settings;
+pub use settings::{settings, syntax_error};
 
 use crate::base::edit::Edit;
 use crate::base::finding::Finding;

@@ -11,7 +11,7 @@ pub fn settings(path: &Path, text: &str) -> Vec<(String, String)> {
         let entries = documents.into_iter().flat_map(|document| document.entries);
         entries.map(|entry| (entry.key, or_default(&entry.value).to_owned())).collect()
     };
-    match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+    match &*extension(path) {
         "yml" | "yaml" | "json" => flat(yaml::parse(&files::without_filters(text)).unwrap_or_default()),
         "properties" => {
             let entries = properties::parse(text).into_iter().flat_map(|document| document.entries);
@@ -27,6 +27,21 @@ pub fn settings(path: &Path, text: &str) -> Vec<(String, String)> {
     }
 }
 
+/// Why the file's own parser would refuse it.
+pub fn syntax_error(path: &Path, text: &str) -> Option<String> {
+    Some(match &*extension(path) {
+        "toml" => text.parse::<toml::Table>().err()?.message().to_owned(),
+        "xml" => files::parse_xml(text).err()?.to_string(),
+        "yml" | "yaml" => yaml::error(&files::without_filters(text))?,
+        "json" => serde_json::from_str::<serde_json::Value>(text).err()?.to_string(),
+        _ => return None,
+    })
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 fn of_toml(key: &str, value: &toml::Value) -> Vec<(String, String)> {
     match value {
         toml::Value::String(text) => vec![(key.to_owned(), text.clone())],
@@ -37,8 +52,7 @@ fn of_toml(key: &str, value: &toml::Value) -> Vec<(String, String)> {
 }
 
 fn of_xml(text: &str) -> Option<Vec<(String, String)>> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let document = roxmltree::Document::parse_with_options(text, options).ok()?;
+    let document = files::parse_xml(text).ok()?;
     let setting = |node: roxmltree::Node| {
         let key = node.attribute("name").or(node.attribute("key")).unwrap_or(node.tag_name().name());
         Some((key.to_owned(), or_default(node.text()?).to_owned()))

@@ -13,6 +13,8 @@ use crate::machine::ir::{Expr, Function, Kind, Name, Step};
 use crate::machine::text::Text;
 use crate::machine::value::{Arguments, Closure, Record, RecordKind, Shape, Site, UNKNOWN, UnitId, Val};
 
+const FLAG: &str = "isError";
+
 pub mod names {
     /// Python's marker, and what it is called where that name is taken.
     pub const MARKERS: [&str; 2] = ["failure", "tool_failure"];
@@ -30,6 +32,16 @@ pub mod names {
     pub const JAVA_TRACER: &str = "asText";
     pub const JAVA_TEST: &str = "isFailure";
     pub const JAVA_GATE: &str = "flagged";
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// Functions of a module, which are installed on a server. They see each answer as JSON.
+    Functions,
+    /// A class for the whole package, which each tool uses. It sees the objects themselves.
+    Class,
+    /// A gate and a test in each file that needs them. They see each answer as JSON.
+    OwnGates,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,10 +81,31 @@ impl Boundary {
     }
 }
 
+/// A result that has passed a gate has a place for the flag. Code that sets it or builds a new result takes that away.
+fn with_open_flag(shape: &Shape) -> Shape {
+    match shape {
+        Shape::Record(result) if result.get(FLAG).is_none_or(|flag| flag.truth() == Some(false)) => {
+            Shape::Record(result.with(FLAG, Shape::Absent.into()).into())
+        }
+        other => other.clone(),
+    }
+}
+
 impl Machine<'_> {
+    /// Whether the flag that a gate has set would still be in this result. Code that reads the flag may pass it on.
+    pub fn keeps_flag(&self, result: &Shape) -> bool {
+        let Shape::Record(result) = result else { return true };
+        let is_open = |flag: &Shape| matches!(flag, Shape::Absent) || flag.truth() != Some(false);
+        result.get(FLAG).is_some_and(|flag| flag.shapes().any(is_open)) || !self.host.effects.flags_read.is_empty()
+    }
+
+    pub fn boundary_is(&self, form: Form) -> bool {
+        self.host.dialect.boundary == Some(form)
+    }
+
     fn role(&self, closure: &Closure) -> Option<Role> {
-        let name = &*closure.function.name;
-        if self.is_java() {
+        let (name, form) = (&*closure.function.name, self.host.dialect.boundary?);
+        if form == Form::Class {
             let role = match name {
                 names::JAVA_MARKER => Role::Marker,
                 names::JAVA_TRACER => Role::Tracer,
@@ -82,7 +115,8 @@ impl Machine<'_> {
             };
             return (&*self.classes[closure.class?].definition.name == names::JAVA_CLASS).then_some(role);
         }
-        if name == names::SCRIPT_GATE {
+        if form == Form::OwnGates {
+            (name == names::SCRIPT_GATE).then_some(())?;
             return self.defined_at_top(self.scopes[closure.scope].unit, names::SCRIPT_TEST).map(|_| Role::OwnGate);
         }
         let role = match name {
@@ -146,6 +180,7 @@ impl Machine<'_> {
                 for content in results.filter_map(|result| result.get("content")).flat_map(Val::shapes) {
                     self.host.boundary.tested.extend(address(content).map(|at| (at, (content.clone(), test.clone()))));
                 }
+                return Some(given.reshaped(with_open_flag));
             }
             Role::Plumbing => {}
         }
@@ -180,7 +215,7 @@ impl Machine<'_> {
     pub fn boundary_test(&self, server: Option<&Path>) -> Option<&Rc<Closure>> {
         let is_shared = |test: &Closure| {
             let unit = self.function_site(test).unit;
-            self.is_java() || !self.serves(unit)
+            self.boundary_is(Form::Class) || !self.serves(unit)
         };
         let own = self.host.boundary.tests.iter().find(|(file, _)| Some(&**file) == server);
         own.or_else(|| self.host.boundary.tests.iter().find(|(_, test)| is_shared(test))).map(|(_, test)| test)
@@ -202,16 +237,16 @@ impl Machine<'_> {
         Some(marker.name.clone())
     }
 
-    /// How far a marker looks into its value. Python compares what values say, and Java their identity.
+    /// How far a marker looks into its value. Functions compare what values say, and a class their identity.
     pub fn unwrapping(&self) -> Unwrapping {
-        if self.is_java() { Unwrapping::Blocks } else { Unwrapping::Json }
+        if self.boundary_is(Form::Class) { Unwrapping::Blocks } else { Unwrapping::Json }
     }
 
     /// Whether the boundary's own test surely takes this for a failure of the tool.
     pub fn meets_test(&mut self, test: &Rc<Closure>, tool: Option<&str>, core: Shape) -> bool {
-        // Python's test sees JSON, where an object is a map.
+        // In JSON, an object is a map.
         let core = match &core {
-            Shape::Record(object) if !self.is_java() => {
+            Shape::Record(object) if !self.boundary_is(Form::Class) => {
                 Shape::Record(Record { kind: RecordKind::Map, ..(**object).clone() }.into())
             }
             _ => core,

@@ -23,6 +23,11 @@ pub enum Touch {
     Log,
     /// The same, where its set-up may not run or may let nothing through.
     LikelyLog,
+    /// The same, where only this major version of a package writes there.
+    LogInVersion {
+        package: &'static str,
+        major: u32,
+    },
     /// A log that writes there unless the program sets it up.
     UnsetLog,
     /// The same, at a set-up that does not say where it writes.
@@ -45,10 +50,22 @@ pub struct Write {
     pub is_prose: bool,
 }
 
+/// Why a write, or a call on the way to one, may not run in a stdio server.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// It depends on a setting, or on the end of the session.
+    Switched,
+    NotOnStdio,
+}
+
+/// By function and statement.
+pub type Doubts = FxHashMap<(Site, Site), Doubt>;
+
 /// A place where a server starts serving.
 #[derive(Debug, Clone)]
 pub struct Serve {
     pub function: Site,
+    pub statement: Site,
     pub server: Option<ServerId>,
     pub on_stdio: bool,
 }

@@ -57,10 +57,6 @@ impl<'a> Program<'a> {
 }
 
 impl Machine<'_> {
-    pub fn is_java(&self) -> bool {
-        self.host.language == Language::Java
-    }
-
     /// What the SDK gets of a value that a handler returns.
     pub fn settled(&self, returns: Val) -> Val {
         if self.host.dialect.awaits_results { machine::awaited(&returns) } else { returns }
@@ -120,6 +116,10 @@ impl<'a> Host for Program<'a> {
             (Shape::Text(_), "value") => Some(object.clone().into()),
             _ => machine.host.runtime.member(machine, object, name),
         }
+    }
+
+    fn keyed(machine: &mut Machine<'a>, object: &Shape, key: &Val) -> Option<Val> {
+        machine.host.runtime.keyed(machine, object, key)
     }
 
     fn method_value(machine: &mut Machine<'a>, methods: Vec<Rc<Closure>>) -> Option<Val> {

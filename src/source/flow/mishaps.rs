@@ -17,6 +17,10 @@ pub enum Trouble {
     IgnoredStatus,
     /// A call may give an error result, and nothing takes what it gives.
     DroppedResult,
+    /// An empty list takes the place of the data, where a helper gives null for a failure.
+    EmptyFallback,
+    /// A helper returns an empty list where a check has failed, and its caller takes that for the data.
+    EmptyForFailure,
     /// An error has these words, and then a cause that has no text.
     BlankReason { words: String },
     /// The same for the message of an exception of this class, which is null.

@@ -4,13 +4,11 @@ pub mod boundary;
 mod catches;
 pub mod client;
 pub mod effects;
-mod false_tests;
 mod guards;
 mod host;
 mod judge;
 pub mod library;
 pub mod mishaps;
-pub mod needs;
 mod payload;
 mod request;
 pub mod route;
@@ -26,7 +24,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use false_tests::add_false_tests;
 pub use host::Machine;
 pub use judge::{CAPTURE_IT, Remark};
 pub use servers::may_hold_tools;
@@ -39,7 +36,7 @@ use crate::base::syntax::Language;
 use crate::machine::ir::Module;
 use crate::source::config::Config;
 use crate::source::lang::semantics::prefilter;
-use crate::source::lang::{java, lower, python};
+use crate::source::lang::{self, Dialect, java, lower, python};
 use crate::source::project::Projects;
 use crate::source::skipped::Skipped;
 use crate::source::{SourceFile, Span, Syntax, Tool};
@@ -70,19 +67,20 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     /// Where a limit dropped something.
     pub gaps: Vec<Observation>,
-    /// The absolute paths of the Python files that the tools need.
+    /// The absolute paths of the files that the tools need.
     pub imported: Vec<PathBuf>,
 }
 
 pub fn examine(package: &Package, sources: &Sources, projects: &Projects, previews: bool) -> Report {
     let language = package.language;
+    let (runtime, dialect) = (lang::runtime(language), Dialect::of(language));
     let is_named = package.files.len() == 1;
     let read = |file: &Arc<SourceFile>| {
-        let calls_tools = || language != Language::Python && client::may_call_tools(file);
+        let calls_tools = || !dialect.clients_import_sdk && client::may_call_tools(file);
         let may_be_needed = || {
             let signs = [servers::registering(language), &servers::SERVING];
             signs.iter().any(|signs| signs.may_be_in(&file.text))
-                || servers::may_import_sdk(&file.text)
+                || servers::may_import_sdk(file)
                 || servers::is_talking_launcher(file)
                 || calls_tools()
         };
@@ -100,13 +98,11 @@ pub fn examine(package: &Package, sources: &Sources, projects: &Projects, previe
         entries.extend(is_entry.then_some(unit));
         facts.extend(own);
     }
-    if language == Language::Python {
-        false_tests::add_imported_tools(&mut entries, &mut units, &package.named);
-    }
+    runtime.add_entries(&mut entries, &mut units, &package.named);
     let mut machine = Machine::new(host::Program::new(language, units, &package.files));
     machine.discover(&entries);
     // Following every import is slow, so it is only done for tools that were not found without it.
-    if language == Language::Python && machine.host.registry.lacks_tools() {
+    if dialect.fills_tables_on_import && machine.host.registry.lacks_tools() {
         machine = Machine::new(host::Program::new(language, machine.host.units, &package.files));
         machine.host.registry.runs_imports = true;
         machine.discover(&entries);
@@ -116,9 +112,7 @@ pub fn examine(package: &Package, sources: &Sources, projects: &Projects, previe
     report.observations.append(&mut facts);
     report.gaps.extend(machine.host.runtime.unseen_tools(&machine, !report.tools.is_empty()));
     report.tools.retain(|tool| !package.excluded.cover(&tool.at.file));
-    if language == Language::Python {
-        report.imported = needs::imported_by(&report.tools, &mut machine.host.units);
-    }
+    report.imported = runtime.needed_files(&report.tools, &mut machine.host.units);
     report.gaps.append(&mut machine.host.units.gaps);
     report.skipped.append(&mut machine.host.units.skipped);
     report.files = machine.host.units.all.iter().map(|unit| unit.file.clone()).collect();

@@ -119,6 +119,16 @@ pub struct Route {
     /// the tool comes first.
     pub sources: Vec<Source>,
     pub payload: Payload,
+    /// For an answer that lacks `structuredContent`, and whose only block is JSON text.
+    pub text_fit: Option<Fit>,
+}
+
+/// How data goes with a tool's output schema, where nothing shows that it breaks it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    /// It is an object with all the required members, and with no others than the schema's.
+    SameMembers,
+    Unknown,
 }
 
 #[derive(Debug, Clone)]

@@ -39,6 +39,10 @@ impl Router {
         self.tools.contains(tool)
     }
 
+    pub fn knows_any(&self, fits: impl Fn(&str) -> bool) -> bool {
+        self.tools.iter().any(|tool| fits(tool))
+    }
+
     fn table(&self, tests: Tests) -> Rc<Table> {
         let address = match tests {
             Tests::Arms(arms) => arms.as_ptr().addr(),

@@ -63,25 +63,26 @@ impl Machine<'_> {
 
 /// Whether the side where the test holds, and the other one, are for HTTP.
 pub fn transport_sides(test: &Expr) -> [bool; 2] {
-    let names = |expr: &Expr, wanted: &[&str]| {
-        let mut found = false;
-        expr.visit(&mut |part| {
-            let name = part.text().or(part.last_name()).map_or("", |name| name);
-            let name = name.to_lowercase().replace(['-', '_'], "");
-            let name =
-                ["use", "is", "transport"].iter().fold(&*name, |name, word| name.strip_prefix(word).unwrap_or(name));
-            let name = ["mode", "enabled", "transport"]
-                .iter()
-                .fold(name, |name, word| name.strip_suffix(word).unwrap_or(name));
-            found |= wanted.contains(&name);
-        });
-        found
-    };
-    match &test.kind {
-        Kind::Not(inner) => swapped(transport_sides(inner)),
-        _ => match (names(test, HTTP_NAMES), names(test, &["stdio"])) {
-            (true, true) => [false, false],
-            (http, stdio) => [http, stdio],
-        },
+    if let Kind::Not(inner) = &test.kind {
+        return swapped(transport_sides(inner));
     }
+    let (mut http, mut stdio) = (false, false);
+    test.visit(&mut |part| {
+        let (Kind::Name(name) | Kind::Member(_, name) | Kind::Text(name)) = &part.kind else { return };
+        if let Some(transport) = transport_in(name) {
+            *if transport == "stdio" { &mut stdio } else { &mut http } = true;
+        }
+    });
+    [http && !stdio, stdio && !http]
+}
+
+/// `sse` of `USE_SSE`, `sseMode` or `"sse"`.
+fn transport_in(name: &str) -> Option<String> {
+    // Every test asks this, and few names have the first letters of a transport.
+    let starts_one = |three: &[u8]| [b"sse", b"htt", b"str", b"std"].iter().any(|it| three.eq_ignore_ascii_case(*it));
+    name.as_bytes().windows(3).any(starts_one).then_some(())?;
+    let name = name.to_lowercase().replace(['-', '_'], "");
+    let name = ["use", "is", "transport"].iter().fold(&*name, |name, word| name.strip_prefix(word).unwrap_or(name));
+    let name = ["mode", "enabled", "transport"].iter().fold(name, |name, word| name.strip_suffix(word).unwrap_or(name));
+    (name == "stdio" || HTTP_NAMES.contains(&name)).then(|| name.to_owned())
 }

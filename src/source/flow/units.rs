@@ -72,6 +72,8 @@ pub struct Units<'a> {
     pub gaps: Vec<Observation>,
     by_path: FxHashMap<OsString, Option<UnitId>>,
     previews: FxHashMap<OsString, Arc<Module>>,
+    /// The files that are not in scope, once they have been read.
+    outside: FxHashMap<OsString, Option<Arc<SourceFile>>>,
     /// Paths are kept as plain strings here, which hash much faster.
     listings: FxHashMap<OsString, FxHashSet<OsString>>,
     pub python: python::search::Found,
@@ -79,7 +81,7 @@ pub struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub fn new(sources: &'a Sources<'a>, root: PathBuf) -> Self {
-        let (by_path, previews, listings, python) = Default::default();
+        let (by_path, previews, outside, listings, python) = Default::default();
         Self {
             sources,
             root,
@@ -88,6 +90,7 @@ impl<'a> Units<'a> {
             gaps: Vec::new(),
             by_path,
             previews,
+            outside,
             listings,
             python,
         }
@@ -153,8 +156,11 @@ impl<'a> Units<'a> {
             return None;
         }
         let shown = path.strip_prefix(&self.sources.working_folder).unwrap_or(path);
-        let file = walk::read(shown, self.sources.overlay);
-        file.map_err(|error| self.skipped.push(Skipped::new(shown, error, Cause::Unreadable))).ok().map(Arc::new)
+        let read = || {
+            let file = walk::read(shown, self.sources.overlay);
+            file.map_err(|error| self.skipped.push(Skipped::new(shown, error, Cause::Unreadable))).ok().map(Arc::new)
+        };
+        self.outside.entry(path.into()).or_insert_with(read).clone()
     }
 
     pub fn exists(&mut self, path: &Path) -> bool {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::{java, python, typescript};
 use crate::base::syntax::Language;
 use crate::source::SourceFile;
+use crate::source::flow::boundary::Form;
 use crate::source::flow::servers::{Application, Sign, Signs};
 
 pub struct Dialect {
@@ -35,12 +36,14 @@ pub struct Dialect {
     pub hooks_are_scanned: bool,
     /// The code by which a function reads the program's stdin, if one name is all that it takes.
     pub stdin: Option<&'static str>,
-    /// Stdin and stdout have the encoding of the locale, unless the code sets another.
-    pub streams_follow_locale: bool,
+    /// Stdin and stdout have the encoding of the locale, unless the code sets another. The words say when.
+    pub streams_follow_locale: Option<&'static str>,
     /// A loop over stdin that answers must flush, too.
     pub buffers_stdout: bool,
     /// Code that points stdout elsewhere.
     pub redirects: fn() -> Vec<Sign>,
+    /// Code that only gives the functions for printing another stream. A log library does not use those.
+    pub replaces_prints: fn() -> Vec<Sign>,
     /// Code that may write to stdout while its module loads.
     pub writes_at_load: fn() -> Vec<Sign>,
     /// The file that stands for its folder in an import, without its extension.
@@ -52,6 +55,32 @@ pub struct Dialect {
     pub tool_marks: &'static [&'static str],
     /// Names of code that may call a function without spelling its name.
     pub reflects: &'static [&'static str],
+    /// The code that `fix` adds to flag failures.
+    pub boundary: Option<Form>,
+    /// All code lies in classes, each in a file of its name, so an import runs nothing.
+    pub has_only_classes: bool,
+    /// A class without a constructor has that of its base.
+    pub inherits_constructors: bool,
+    /// A function must declare some exceptions, and libraries throw these for an outage.
+    pub has_checked_exceptions: bool,
+    /// The code that adds a member to a JSON tree, where trees are filled after they are made.
+    pub fills_trees_by: Option<&'static str>,
+    /// Code that makes a null on purpose, as a `return` does.
+    pub gives_null: &'static [&'static str],
+    /// A tool's entry may have its input schema as JSON text.
+    pub takes_schema_as_text: bool,
+    /// A tool's entry is its place, even where a constant gives the name. Otherwise entries are made from tables.
+    pub spells_out_entries: bool,
+    /// The code that makes a server, where no class of the SDK does.
+    pub server_factory: Option<&'static str>,
+    /// What may stand right before the module in an import.
+    pub import_leads: &'static [&'static str],
+    /// Each file that calls a tool as a client is read anyway, since it imports an SDK.
+    pub clients_import_sdk: bool,
+    /// Modules may fill a table of tools as they load, although no name leads to them.
+    pub fills_tables_on_import: bool,
+    /// Routers often choose by tables and tests that the machine cannot follow.
+    pub routes_by_any_code: bool,
 }
 
 impl Dialect {
@@ -71,15 +100,29 @@ impl Dialect {
         hooks: &[],
         hooks_are_scanned: false,
         stdin: None,
-        streams_follow_locale: false,
+        streams_follow_locale: None,
         buffers_stdout: false,
         redirects: Vec::new,
+        replaces_prints: Vec::new,
         writes_at_load: Vec::new,
         index_file: "index",
         launchers: &[],
         print: "print(",
         tool_marks: &[],
         reflects: &[],
+        boundary: None,
+        has_only_classes: false,
+        inherits_constructors: false,
+        has_checked_exceptions: false,
+        fills_trees_by: None,
+        gives_null: &[],
+        takes_schema_as_text: false,
+        spells_out_entries: false,
+        server_factory: None,
+        import_leads: &[""],
+        clients_import_sdk: false,
+        fills_tables_on_import: false,
+        routes_by_any_code: false,
     };
 
     pub fn of(language: Language) -> &'static Self {

@@ -7,14 +7,18 @@ pub mod python;
 pub mod semantics;
 pub mod typescript;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use self::dialect::{Dialect, SignsByLanguage};
 pub use self::java::View;
-use super::SourceFile;
-use crate::base::outcome::Observation;
+use super::config::{ConfigFiles, Served};
+use super::flow::effects::Doubts;
+use super::flow::servers::Application;
+use super::{SourceFile, Tool};
+use crate::base::finding::Location;
+use crate::base::outcome::{Confidence, Observation};
 use crate::base::syntax::Language;
 use crate::machine::ir::{Expr, Extent, Function, Name, Operator};
 use crate::machine::value::{Arguments, ClassId, Closure, Pending, Record, Shape, Site, UNKNOWN, UnitId, Val};
@@ -68,6 +72,10 @@ pub trait Runtime {
         None
     }
 
+    fn keyed(&self, machine: &mut Machine, object: &Shape, key: &Val) -> Option<Val> {
+        None
+    }
+
     fn choose_overloads(&self, functions: &mut Vec<Rc<Closure>>, arguments: &Arguments) {}
 
     fn call_pending(&self, machine: &mut Machine, pending: &Pending, arguments: &Arguments, at: Extent) -> Val {
@@ -94,6 +102,16 @@ pub trait Runtime {
 
     fn sets_aside(&self, machine: &Machine, path: crate::machine::Path) -> bool {
         false
+    }
+
+    /// The writes to stdout, and the calls on their way, that may not run on stdio. All code has run by then.
+    fn doubts_of_output(&self, machine: &Machine) -> Doubts {
+        Doubts::default()
+    }
+
+    /// Whether a file that calls tools surely does so on an SDK's client, and not on a wrapper that checks the result.
+    fn shows_its_client(&self, file: &SourceFile) -> bool {
+        true
     }
 
     /// Whether it is data from another service, as that sent it.
@@ -124,13 +142,52 @@ pub trait Runtime {
         None
     }
 
+    /// Adds the files with tools that the walk of `named` has passed over.
+    fn add_entries(&self, entries: &mut Vec<UnitId>, units: &mut Units, named: &[PathBuf]) {}
+
+    /// Registers the tools that a framework finds by itself.
+    fn register_declared(&self, machine: &mut Machine, entries: &[UnitId]) {}
+
+    /// Registers the tools that only show once all others are known.
+    fn register_rest(&self, machine: &mut Machine, entries: &[UnitId]) {}
+
+    /// Whether the application starts a server itself. A library leaves its tools to others.
+    fn starts_server(&self, machine: &Machine, app: &Application) -> bool {
+        !machine.host.effects.serves.is_empty()
+    }
+
+    /// The absolute paths of the files that stop the server if they are broken, although no value leads there.
+    fn needed_files(&self, tools: &[Tool], units: &mut Units) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Reports the faults of the package's config. Gives how sure that makes it that the server is on stdio.
+    fn check_config<'a>(&self, machine: &'a Machine, files: &'a ConfigFiles<'a>, served: Served) -> Option<Confidence> {
+        None
+    }
+
+    /// Where a hand-written server writes in the locale's encoding, and where it reads in it.
+    fn streams_in_locale(
+        &self,
+        machine: &Machine,
+        dispatchers: &[&SourceFile],
+        has_words: bool,
+    ) -> [Option<Location>; 2] {
+        [None, None]
+    }
+
+    /// Whether the type is one of the SDKs' helpers for media, or the alias of a union with one.
+    fn is_media(&self, machine: &mut Machine, declared: &Expr) -> bool {
+        false
+    }
+
     /// The entry in the tool list for a map with a name and an input schema.
     fn described(&self, tool: &Record) -> Record {
         tool.clone()
     }
 
-    /// A handler of `tools/list` has given this. `is_only`: the package has no other.
-    fn notice_list(&self, machine: &mut Machine, answer: &Val, is_only: bool) {}
+    /// The handler of `tools/list` at `list` has given this. `is_only`: the package has no other.
+    fn notice_list(&self, machine: &mut Machine, list: Site, answer: &Val, is_only: bool) {}
 
     fn notice(&self, machine: &mut Machine, event: Event) {}
 

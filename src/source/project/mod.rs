@@ -113,6 +113,12 @@ impl<'a> Projects<'a> {
         Some(self.packages(file).next()?.declared(&self.files).iter().any(holds))
     }
 
+    /// Whether this is the newest major version of the dependency that the file's package allows.
+    pub fn has_major(&self, file: &Path, name: &str, major: u32) -> bool {
+        let reaches = |it: &Dependency, major| it.constraint.reaches(Version(major, 0, 0));
+        self.declared(file).iter().any(|it| it.name == name && reaches(it, major) && !reaches(it, major + 1))
+    }
+
     /// The names of the dependencies that the usual build of the file's package ships.
     pub fn shipped(&self, file: &Path) -> Vec<String> {
         let Some(package) = self.packages(file).next() else { return Vec::new() };

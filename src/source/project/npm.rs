@@ -84,18 +84,26 @@ fn locked(lock: &str, name: &str) -> Vec<Version> {
         let version = version.and_then(|own| own.parse::<Version>().ok()).filter(|_| is_whole);
         found.extend(version.map(|version| (before.ends_with("\"node_modules/"), version)));
     }
+    // A tool may have written npm's file on one line, or in another order.
+    if found.is_empty() && lock.starts_with('{') && lock.contains(&format!("node_modules/{name}\"")) {
+        let parsed: Value = serde_json::from_str(lock).unwrap_or_default();
+        let version = parsed["packages"][format!("node_modules/{name}")]["version"].as_str();
+        return version.and_then(|own| own.parse().ok()).into_iter().collect();
+    }
     found.sort_unstable_by(|a, b| b.cmp(a));
     found.into_iter().map(|(_, version)| version).collect()
 }
 
+fn manifest(folder: &Path) -> Option<Value> {
+    let text = crate::base::text::read(&folder.join(MANIFEST), super::MAX_BUILD_FILE_BYTES).ok()?;
+    serde_json::from_str(&text).ok()
+}
+
 /// The folders of the packages in the workspace around `package`, by their names.
 pub fn workspace_members(package: &Path) -> FxHashMap<String, PathBuf> {
-    let read = |folder: &Path| {
-        let text = crate::base::text::read(&folder.join(MANIFEST), super::MAX_BUILD_FILE_BYTES).ok()?;
-        serde_json::from_str::<Value>(&text).ok()
-    };
     let is_root = |folder: &&Path| {
-        folder.join("pnpm-workspace.yaml").exists() || read(folder).is_some_and(|own| own.get("workspaces").is_some())
+        folder.join("pnpm-workspace.yaml").exists()
+            || manifest(folder).is_some_and(|own| own.get("workspaces").is_some())
     };
     let in_repository =
         package.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
@@ -103,9 +111,9 @@ pub fn workspace_members(package: &Path) -> FxHashMap<String, PathBuf> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.max_depth(Some(MAX_MEMBER_DEPTH)).filter_entry(|entry| entry.file_name() != "node_modules");
     let folders = walk.build().flatten().filter(|entry| entry.file_name() == MANIFEST);
-    let named = |manifest: ignore::DirEntry| {
-        let folder = manifest.path().parent()?;
-        Some((read(folder)?["name"].as_str()?.to_owned(), folder.to_owned()))
+    let named = |file: ignore::DirEntry| {
+        let folder = file.path().parent()?;
+        Some((manifest(folder)?["name"].as_str()?.to_owned(), folder.to_owned()))
     };
     folders.filter_map(named).collect()
 }

@@ -26,6 +26,8 @@ pub struct Descriptor {
     pub imports: &'static [&'static str],
     /// Those of its modules that a client has no use for.
     pub server_imports: &'static [&'static str],
+    /// Handlers build their results from its classes, so each file that imports it is read.
+    pub has_result_types: bool,
     pub base: Option<Base>,
     pub registers: &'static [Registers],
     /// A framework's server class, as `module:Class`, if `lang/python/api/names.txt` lists its keywords.
@@ -57,6 +59,7 @@ impl Descriptor {
         spellings: &[],
         imports: &[],
         server_imports: &[],
+        has_result_types: false,
         base: None,
         registers: &[],
         listed_server: None,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Tree;
+use tree_sitter::{Node, Tree};
 
 use super::outline::{Queries, holds};
 use crate::base::syntax::Language;
@@ -26,6 +26,7 @@ pub fn undefined_names<'a>(language: Language, tree: &Tree, text: &'a str) -> BT
     NAMES.each_match(language, tree, text, |captures| {
         for (capture, node) in captures {
             match *capture {
+                "name" if is_html_tag(*node, text) => {}
                 "name" => names.push(node.byte_range()),
                 "bound" => bindings.push(node.byte_range()),
                 "member" => members.push(node.byte_range()),
@@ -45,4 +46,11 @@ pub fn undefined_names<'a>(language: Language, tree: &Tree, text: &'a str) -> BT
             .is_some_and(|member| holds(member, name))
     });
     names.into_iter().map(|name| &text[name]).filter(|name| !defined.contains(name.trim_matches('$'))).collect()
+}
+
+/// In JSX, only a tag with a capital is a name of the code.
+fn is_html_tag(name: Node, text: &str) -> bool {
+    text[..name.start_byte()].ends_with(['<', '/'])
+        && text[name.byte_range()].starts_with(char::is_lowercase)
+        && name.parent().is_some_and(|tag| tag.kind().starts_with("jsx_"))
 }

@@ -10,12 +10,16 @@ use crate::base::syntax::{Language, MAX_DEPTH, children};
 /// A query with one text for each language, compiled on first use.
 pub struct Queries {
     texts: [&'static str; Language::COUNT],
-    compiled: [OnceLock<Query>; Language::COUNT],
+    /// For a language's usual grammar, and for its other one.
+    compiled: [[OnceLock<Query>; 2]; Language::COUNT],
 }
 
 impl Queries {
     pub const fn new(python: &'static str, java: &'static str, typescript: &'static str) -> Self {
-        Self { texts: [python, java, typescript], compiled: [const { OnceLock::new() }; Language::COUNT] }
+        Self {
+            texts: [python, java, typescript],
+            compiled: [const { [OnceLock::new(), OnceLock::new()] }; Language::COUNT],
+        }
     }
 
     /// Calls `visit` with the captures of each match, by name.
@@ -26,9 +30,9 @@ impl Queries {
         text: &str,
         mut visit: impl FnMut(&[(&str, Node<'t>)]),
     ) {
-        let at = language as usize;
-        let query = self.compiled[at]
-            .get_or_init(|| Query::new(&language.grammar(), self.texts[at]).expect("the query suits the grammar"));
+        let (at, grammar) = (language as usize, tree.language());
+        let query = self.compiled[at][usize::from(*grammar != language.grammar())]
+            .get_or_init(|| Query::new(&grammar, self.texts[at]).expect("the query suits the grammar"));
         let mut cursor = QueryCursor::new();
         // A query costs the square of the depth that it goes to.
         cursor.set_max_start_depth(Some(MAX_DEPTH as u32));

@@ -96,8 +96,9 @@ fn misplaced_flag(result: &Value) -> Option<Failure> {
 fn reported_failure(result: &Value, text: &str) -> Option<Failure> {
     let first_block = result["content"][0]["text"].as_str().filter(|first| first.len() < text.len());
     let data = result.get("structuredContent").or(result.get("content").is_none().then_some(result));
-    wording::failure_in_text(first_block.filter(|first| !first.starts_with('{')).unwrap_or(text))
-        .or_else(|| data.and_then(wording::failure_in_json))
+    let words = first_block.filter(|first| !first.starts_with('{')).unwrap_or(text);
+    let found = wording::failure_in_text(words).or_else(|| data.and_then(wording::failure_in_json))?;
+    Some(if wording::tells_of_work_done(words) { Failure { confidence: Confidence::Guess, ..found } } else { found })
 }
 
 fn schema_problem(result: &Value, terms: Terms) -> Option<String> {

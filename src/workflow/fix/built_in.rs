@@ -1,6 +1,6 @@
 //! The built-in fixes, held to the guard. One fix may uncover the next, so they run in passes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::edit::Changes;
 use crate::base::error::Result;
@@ -27,6 +27,8 @@ pub struct BuiltIn {
     pub refused: Vec<Violation>,
     /// The findings whose fix the user did not want.
     declined: Vec<Finding>,
+    /// Those that were there at the start. A model may have fixed others before.
+    found: Vec<Finding>,
 }
 
 impl Case {
@@ -35,9 +37,12 @@ impl Case {
         let (mut outcome, mut decided) = (BuiltIn::default(), Vec::<(Finding, bool)>::new());
         let mut declined = Vec::new();
         let shelf = Shelf::default();
-        for _ in 0..MAX_PASSES {
+        for pass in 0..MAX_PASSES {
             let (base, now) = outcome.passed.as_ref().map_or((base, now), |(changes, after)| (changes, after));
             let mut findings = self.faults(now);
+            if pass == 0 {
+                outcome.found.clone_from(&findings);
+            }
             findings.retain(|finding| self.is_asked_for(finding));
             let projects = Projects::new(&self.scope.sdks, base);
             let codemod = Codemod::with_shelf(now, &projects, &shelf);
@@ -111,6 +116,12 @@ fn give_up(decided: &mut [(Finding, bool)], violations: &[Violation]) {
 impl BuiltIn {
     pub fn is_written(&self) -> bool {
         !self.effects.is_empty()
+    }
+
+    /// Its own share of all that the patch has fixed.
+    pub fn share_of(&self, fixed: &[Finding]) -> Vec<Finding> {
+        let found: FxHashSet<_> = self.found.iter().map(identity).collect();
+        fixed.iter().filter(|finding| found.contains(&identity(finding))).cloned().collect()
     }
 
     pub fn has_declined(&self, finding: &Finding) -> bool {

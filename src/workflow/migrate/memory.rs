@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Request, Work};
 use crate::base::error::Result;
+use crate::base::paths::RealPath;
 use crate::base::store::Store;
 use crate::base::text::{self, sha256};
 use crate::codemod::migrate::leftovers::Trail;
@@ -65,11 +66,13 @@ impl Memory {
 
     /// Adds the stored places whose lines are still there. Call it before any file is written.
     pub fn recall(&mut self, before: &Analysis, migration: &mut Migration) {
-        self.sample = migration.changes.keys().find_map(|path| Some((real(path), sha256(read(path)?))));
-        let (here, seen) = (real(Path::new(".")), reasons(migration));
+        self.sample = migration.changes.keys().find_map(|path| Some((path.real_or_same(), sha256(read(path)?))));
+        let (here, seen) = (Path::new(".").real_or_same(), reasons(migration));
         for Item { file, line, reason, help, kind } in &self.items {
-            let source =
-                before.files.values().find(|it| it.path.file_name() == file.file_name() && real(&it.path) == *file);
+            let source = before
+                .files
+                .values()
+                .find(|it| it.path.file_name() == file.file_name() && it.path.real_or_same() == *file);
             let path = source.map_or(file.strip_prefix(&here).unwrap_or(file), |source| &source.path);
             let Some(text) = read(path).filter(|_| !seen.contains(&(path.to_owned(), reason.clone()))) else {
                 continue;
@@ -97,7 +100,7 @@ impl Memory {
         let seen = if open.is_empty() { BTreeSet::new() } else { reasons(&again()) };
         open.retain(|(left, _)| !seen.contains(&(left.at.file.clone(), left.reason.clone())));
         let item = |(left, kind): (Leftover, Kind)| Item {
-            file: real(&left.at.file),
+            file: left.at.file.real_or_same(),
             line: sha256(left.at.code.lines().next().unwrap_or_default().trim()),
             help: left.help.trim_end_matches(DISMISS).to_owned(),
             reason: left.reason,
@@ -108,7 +111,7 @@ impl Memory {
             return store.remove(&self.name);
         }
         let changed = work.changes.keys().find_map(|path| before.files.get(path));
-        let sample = self.sample.or(changed.map(|file| (real(&file.path), sha256(&file.text))));
+        let sample = self.sample.or(changed.map(|file| (file.path.real_or_same(), sha256(&file.text))));
         store.save(&self.name, &Record { sample, unpatched: self.items, patched: open.into_iter().map(item).collect() })
     }
 }
@@ -120,8 +123,4 @@ fn reasons(migration: &Migration) -> BTreeSet<(PathBuf, String)> {
 
 fn read(path: &Path) -> Option<String> {
     text::read(path, MAX_BUILD_FILE_BYTES).ok()
-}
-
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -148,6 +148,14 @@ fn a_file_that_codex_needs_is_looked_for() {
 }
 
 #[test]
+fn a_variable_of_a_server_is_not_taken_from_it() {
+    let server = "[mcp_servers.a]\ncommand = \"a\"\n[mcp_servers.a.env]\nmodel = \"whisper\"";
+    let user = User::new().editing("model = \"plain-model\"\n", "").appending(server);
+    assert!(faults(&user.json(&["doctor"])).contains(&"config-misplaced-key@11".to_owned()));
+    assert!(!user.run(&["doctor", "--fix"]).stdout.contains("-model ="));
+}
+
+#[test]
 fn a_key_is_found_out_of_place_under_any_table() {
     let appended = |lines: &str| faults(&User::new().appending(lines).json(&["doctor"]));
     for table in ["[mine]", "[otel]", "[[skills.config]]", "[apps.a]", "[model_providers.gw.query_params]"] {

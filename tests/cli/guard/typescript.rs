@@ -123,3 +123,95 @@ server.registerTool("find", {}, async ({ id }) => {
     let case = server(code, &[("(found) }] }", "(found) }], isError: found.status === \"error\" }")]);
     case.judges(&[(&[], Shown("isError: found.status")), (&[("= find(id)", "= find(\"1\")")], Refused("keep it"))]);
 }
+
+#[test]
+fn code_with_jsx_is_compared_like_any_other() {
+    let page = "    const page = (\n      <p title=\"a &amp; b\">\n        Left: <Sum cents={left} />\n      </p>\n    );\n    vault.save(page);";
+    let case = bank().with(&[("    vault.save();", page), ("export async", "const Sum = vault.Sum;\n\nexport async")]);
+    let untyped = case
+        .with(&[(": string", ""), (" as const", ""), (": vault.Order", "")])
+        .with(&[("(error as Error)", "(error)")]);
+    for (name, mut case) in [("server.tsx", case), ("server.jsx", untyped.clone()), ("server.js", untyped)] {
+        case.files[0].0 = name;
+        case.judges(&[
+            (&[], Safe),
+            (&[("\n        Left: <Sum", "\n    Left: <Sum")], Safe),
+            (&[("Left: ", "Rest: ")], Refused("keep it as it was")),
+            (&[("cents={left}", "cents={0}")], Refused("keep it as it was")),
+            (&[("&amp;", "&lt;")], Refused("keep it as it was")),
+            (&[("<p ", "<div "), ("</p>", "</div>")], Refused("keep it as it was")),
+            (&[("<Sum ", "<Total ")], Refused("`Total` is not defined")),
+            (&[("</p>", "")], Refused("does not parse")),
+        ]);
+    }
+}
+
+#[test]
+fn a_require_is_held_to_the_rules_of_an_import() {
+    let types = "require(\"@modelcontextprotocol/sdk/types.js\");";
+    let mut case = bank().with(&[
+        ("import \"dotenv/config\";", "require(\"dotenv/config\");"),
+        (
+            "import { McpServer } from \"@modelcontextprotocol/sdk/server/mcp.js\"",
+            "const { McpServer } = require(\"@modelcontextprotocol/sdk/server/mcp.js\")",
+        ),
+        ("import * as vault from \"vault\"", "const vault = require(\"vault\")"),
+        ("export async", "async"),
+    ]);
+    case.files[0].0 = "server.cts";
+    let [known, invented] = ["McpError", "ToolError"].map(|name| format!("const {{ {name} }} = {types}"));
+    each_is_judged(&[
+        (case.clone(), Safe),
+        (case.adding(&known), Safe),
+        (case.adding("const yaml = require(\"yaml\");"), Safe),
+        (case.adding(&invented), Refused("needs `ToolError`")),
+        (case.adding("const pad = require(\"left-pad\");"), Refused("needs `left-pad`")),
+        (case.adding("const { fail } = require(\"./errors\");"), Refused("needs `./errors`")),
+    ]);
+}
+
+#[test]
+fn an_import_must_load() {
+    let helped = bank()
+        .with(&[("import * as vault", "import \"./a.js\";\nimport * as vault")])
+        .and_file("a.ts", "export const fail = 1;\n");
+    let typed = bank().adding("import type { McpError } from \"@modelcontextprotocol/sdk/types.js\";");
+    typed.judges(&[
+        (&[], Safe),
+        (&[(FLAGGED, "throw new McpError(1, `Error 403: ${account} is not yours`);")], Refused("as a type")),
+    ]);
+    each_is_judged(&[
+        (helped.adding("import { fail } from \"./a.js\";"), Safe),
+        (helped.adding("import { fail } from \"./a\";"), Refused("needs `./a`")),
+        (bank().adding("import { ErrorCode } from \"@modelcontextprotocol/sdk/errors.js\";"), Refused("needs `@model")),
+        (
+            bank().adding("import { errorResult } from \"@modelcontextprotocol/sdk/types.js\";"),
+            Refused("needs `errorResult`"),
+        ),
+    ]);
+}
+
+#[test]
+fn a_caught_error_may_be_worded_in_any_usual_way() {
+    let old = "(error as Error).message";
+    let coded = bank().adding("import { ErrorCode, McpError } from \"@modelcontextprotocol/sdk/types.js\";");
+    coded.judges(&[
+        (&[(old, "error instanceof Error\n  ? error.message\n  : error")], Safe),
+        (&[(old, "error?.message ?? error.toString()")], Safe),
+        (&[(FLAGGED, "throw new McpError(ErrorCode.InvalidParams, `Error 403: ${account} is not yours`);")], Safe),
+        (&[(old, "error instanceof Error ? error.stack : error")], Refused("send only what it sent")),
+        (&[(old, "JSON.stringify(error)")], Refused("send only what it sent")),
+        (&[("isError: true", "isError: \"true\"")], Refused("no boolean")),
+    ]);
+}
+
+#[test]
+fn structured_data_may_be_added_to_an_answer() {
+    let code = "server.registerTool(\"count\", { outputSchema: { cents: vault.sum } }, async () => {\n  \
+        const sum = await vault.count();\n  return { content: [{ type: \"text\", text: JSON.stringify(sum) }] };\n});\n";
+    server(code, &[("(sum) }]", "(sum) }], structuredContent: sum")]).judges(&[
+        (&[], Shown("structuredContent: sum")),
+        (&[("structuredContent: sum", "structuredContent: await vault.count()")], Refused("is new")),
+        (&[("structuredContent: sum", "isError: true")], Refused("can no longer succeed")),
+    ]);
+}

@@ -8,6 +8,15 @@ from .cache import installed, output_of
 
 CODEX = "@openai/codex@0.177.3"
 TYPESCRIPT_COMPILER = "typescript@5.9.3"
+TYPESCRIPT_LIBRARIES = (
+    "@modelcontextprotocol/sdk@1.32.3",
+    "zod@3.25.76",
+    "@types/node@20.19.9",
+    "dotenv@17.4.2",
+    "pino@10.4.0",
+    "pino-pretty@13.2.0",
+    "winston@3.19.0",
+)
 TYPESCRIPT_SERVERS = (
     "mcp-cli@1.0.5",
     "github-mcp-server@1.8.7",

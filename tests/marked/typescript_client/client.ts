@@ -1,6 +1,6 @@
 // sdk: typescript-sdk@1.32.3
 // tools: echo
-// unfixed: 4
+// unfixed: 1
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";

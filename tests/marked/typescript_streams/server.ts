@@ -1,6 +1,6 @@
 // sdk: typescript-sdk@1.32.3
 // tools: pull work quiet forgotten listed
-// unfixed: 4
+// unfixed: 0
 import { fork, spawn } from "node:child_process";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";

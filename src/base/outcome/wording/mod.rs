@@ -3,8 +3,11 @@
 //! Each function gives its reason. `tests.rs` has the texts that it accepts and those that it does not.
 
 pub mod code;
+mod doubt;
 mod envelope;
 mod generic;
+mod good_news;
+mod lead;
 mod names;
 mod purpose;
 #[cfg(test)]
@@ -14,7 +17,9 @@ mod wrapper;
 
 use serde_json::Value;
 
+pub use doubt::{Evidence, Place, gives_verdict, says_yes};
 pub use generic::{is_generic, lacks_its_reason};
+pub use good_news::tells_of_work_done;
 pub use names::*;
 pub use purpose::Purpose;
 use vocabulary::{
@@ -32,6 +37,11 @@ const MAX_FAILURE_LINES: usize = 40;
 
 fn failure(confidence: Confidence, why: impl Into<String>) -> Option<Failure> {
     Some(Failure { confidence, why: why.into() })
+}
+
+/// `list` has a space between its words.
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|own| own == word)
 }
 
 /// The first line, lowered and without leading decoration.

@@ -1,10 +1,16 @@
 //! What the names in code say, where no type or value does. Each test is a guess from how people name things.
 
+use super::is_in;
 use super::purpose::words;
 
 /// Whether a function's name says that it makes a failure. Its callers then mean one, whatever they pass to it.
 pub fn names_failure(function: &str) -> bool {
     words(function).iter().any(|word| ["err", "error", "fail", "failed", "failure", "exception"].contains(&&**word))
+}
+
+/// Whether a function's name says that it makes a good answer, as `createSuccessResponse` does.
+pub fn names_success(function: &str) -> bool {
+    words(function).iter().any(|word| word == "success")
 }
 
 /// Whether a helper only keeps the books. It may fail without harm to the answer, so its silent catch is no fault.
@@ -82,4 +88,23 @@ pub fn names_call_method(constant: &str) -> bool {
 /// Whether a name is written as a constant's. A constant that holds a failure holds it on every path.
 pub fn names_constant(name: &str) -> bool {
     name.len() > 1 && !name.contains(char::is_lowercase)
+}
+
+/// Whether a call in a catch only tidies up, reports, or helps to word the failure. Any other may be a fallback.
+pub fn names_aftermath(function: &str) -> bool {
+    let verbs = "rollback remove unlink rm rmtree delete pop discard release cancel abort kill disconnect reset clear \
+        dispose destroy stop exists suggest suggestions similar hint help format dumps stringify str string repr len type \
+        join basename append add push put set text content result response of isinstance";
+    names_failure(function) || names_bookkeeping(function) || words(function).iter().any(|word| is_in(verbs, word))
+}
+
+/// Whether a constant is the state of something that has failed. "error" is also what an API says of a bad call.
+pub fn names_failed_state(constant: &str) -> bool {
+    ["failed", "failure", "失败"].iter().any(|state| constant.eq_ignore_ascii_case(state))
+}
+
+/// Whether a variable holds something that may fail by itself, whatever becomes of the call that asks about it.
+pub fn names_undertaking(variable: &str) -> bool {
+    let nouns = "job task build run order payment deployment pipeline workflow execution transaction";
+    words(variable).last().is_some_and(|word| is_in(nouns, word))
 }

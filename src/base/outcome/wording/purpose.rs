@@ -1,6 +1,7 @@
 //! What a tool is for. Bad news is the answer of a tool that judges something or reports its state.
 
-use super::{Confidence, Failure, HOLE, fields_of, opening};
+use super::doubt::has_any;
+use super::{HOLE, is_in, opening};
 use crate::base::text::Marks;
 
 /// A label such as 支付失败 or "Payment failed" is no longer than this.
@@ -16,6 +17,14 @@ pub enum Purpose {
     Verdict,
     /// Gives the state of an order or a job: `get_status`, 查询支付状态.
     Status,
+    /// Looks for failures in something else: `run_tests`, `check_links`.
+    Inspection,
+    /// Shows or explains failures: `get_last_error`, `tail_log`, 解释错误码.
+    Explanation,
+    /// Only reads something: `get_job`.
+    LookUp,
+    /// The same for all things of a kind: `list_connections`.
+    Listing,
 }
 
 /// The words of `getOrderStatus`, `get_order_status` or `get-order-status`.
@@ -27,6 +36,25 @@ pub(super) fn words(name: &str) -> Vec<String> {
         last = c;
     }
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The purpose of a tool that looks for failures, or has them as its subject.
+fn about_failures(name: &[String], description: &str) -> Option<Purpose> {
+    let has = |wanted: &str| name.iter().any(|word| is_in(wanted, word));
+    let verbs = ["validate", "verif", "lint", "check ", "checks ", "diagnos", "run the tests", "检查", "诊断"];
+    let subjects = ["error code", "status code", "last error", "an error message", "错误码", "状态码"];
+    if has("create add set update delete remove put start stop in out") {
+        None
+    } else if has("check test tests pytest typecheck compile diagnose doctor troubleshoot audit scan compare exists")
+        || verbs.iter().any(|verb| description.starts_with(verb))
+    {
+        Some(Purpose::Inspection)
+    } else {
+        let explains = has("error errors errno exception exceptions failure failures log logs")
+            || (has("explain meaning lookup") && has("code codes http"))
+            || has_any(description.split(". ").next().unwrap_or_default(), &subjects);
+        explains.then_some(Purpose::Explanation)
+    }
 }
 
 impl Purpose {
@@ -53,16 +81,46 @@ impl Purpose {
             && !CHANGES.any_in(&description)
         {
             Self::Status
+        } else if let Some(purpose) = about_failures(&words, &description) {
+            purpose
+        } else if has(&["list"]) {
+            Self::Listing
+        } else if has(&["get", "show", "describe", "view", "info", "details", "poll"])
+            || ["get ", "show ", "look up", "查询", "获取", "查看"].iter().any(|verb| description.starts_with(verb))
+        {
+            Self::LookUp
         } else {
             Self::Work
         }
     }
 
-    /// What is left of `failure` in a tool with this purpose. `is_trouble`: the code around the text says that the
-    /// tool could not do its work, as a catch for every exception does.
-    pub fn weigh(self, failure: Failure, text: &str, is_trouble: bool) -> Option<Failure> {
-        static VERDICTS: Marks =
-            Marks::new(&["invalid", "not valid", "not a valid", "syntax", "malformed", "无效", "不合法", "格式错误"]);
+    pub fn judges(self) -> bool {
+        matches!(self, Self::Verdict | Self::Inspection)
+    }
+
+    pub(super) fn has_failures_as_answers(self) -> bool {
+        self.judges() || self == Self::Explanation
+    }
+
+    /// Why a text that reads like a failure is plainly an answer of the tool with this purpose and name.
+    pub fn excuse(self, tool: &str, text: &str) -> Option<&'static str> {
+        let is_label = || !text.contains(HOLE) && text.chars().count() <= LABEL_CHARS && !Self::has_own_trouble(text);
+        let lists_none = || {
+            let (opening, things) = (opening(text), words(tool).pop().unwrap_or_default());
+            (opening.starts_with("no ") && opening.contains(&things)) || has_any(&opening, &["没有任何", "到任何"])
+        };
+        match self {
+            _ if text.starts_with('{') => None,
+            Self::Status if is_label() => Some("no failure: the tool reports a status, and this is one"),
+            Self::Listing if lists_none() && !Self::has_own_trouble(text) && !text.contains("失败") => {
+                Some("no failure: it only says that the list is empty")
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the words are about the call itself, and not about what it asks for.
+    pub(super) fn has_own_trouble(text: &str) -> bool {
         static OWN_TROUBLE: Marks = Marks::new(&[
             "error",
             "failed to",
@@ -85,25 +143,7 @@ impl Purpose {
             "无法",
             "无效",
         ]);
-        let (opening, fields) = (opening(text), fields_of(text));
-        // "Error reading the schema" is about the tool's own work, and "Error: line 3" may be about its input.
-        let names_its_work = opening.strip_prefix("error ").is_some_and(|rest| rest.contains("ing "))
-            && !VERDICTS.any_in(&opening)
-            && !["pars", "validat", "decod", "compil"].iter().any(|judging| opening.contains(judging));
-        let is_trouble = is_trouble || names_its_work;
-        let denies = |fields: &serde_json::Map<_, serde_json::Value>| {
-            fields.iter().any(|(name, value): (&String, _)| value == false && !super::VERDICT_FIELDS.contains(&&**name))
-        };
-        let doubted = Some(Failure { confidence: Confidence::Guess, why: failure.why.clone() });
-        match (self, fields) {
-            (Self::Verdict, Some(fields)) if !is_trouble || denies(&fields) => doubted,
-            (Self::Verdict, None) if !is_trouble || VERDICTS.any_in(&opening) => doubted,
-            (Self::Status, Some(fields)) if !is_trouble && fields.values().any(|state| state == "failed") => doubted,
-            (Self::Status, None) if !is_trouble && !OWN_TROUBLE.any_in(&opening) => {
-                doubted.filter(|_| text.contains(HOLE) || text.chars().count() > LABEL_CHARS)
-            }
-            _ => Some(failure),
-        }
+        OWN_TROUBLE.any_in(&opening(text))
     }
 }
 
@@ -122,6 +162,12 @@ mod tests {
             ("get-job-status", "", Purpose::Status),
             ("update_status", "", Purpose::Work),
             ("order", "修改订单状态", Purpose::Work),
+            ("run_tests", "", Purpose::Inspection),
+            ("look_up", "Explain an error code.", Purpose::Explanation),
+            ("create_test", "", Purpose::Work),
+            ("check_out", "", Purpose::Work),
+            ("order", "查询订单", Purpose::LookUp),
+            ("mysql_list_tables", "", Purpose::Listing),
             ("issue_statement", "Pay an invoice.", Purpose::Work),
         ] {
             assert_eq!(Purpose::of(name, description), purpose, "{name}");

@@ -115,6 +115,23 @@ fn what_texts_say() {
         (only_says_absent, &["User not found"], &["Error: user not found"]),
         (could_be_a_complaint, &["Try again"], &["# Report", " ", "a\nb\nc\nd"]),
         (reads_as_tally, &["Failed builds: 3\nPassed: 9"], &["Failed to read files: 3"]),
+        (
+            tells_of_work_done,
+            &[
+                "Failed: 4, passed: 10",
+                "Failed 3 of 9 rows",
+                "失败 3 个，成功 9 个",
+                "No style found; using the default",
+            ],
+            &[
+                "Failed to save. Nothing was saved.",
+                "Cannot cancel: the order was sent",
+                "Error: use one of RUNNING, COMPLETED",
+                "Invalid name. Use letters instead.",
+                "订单已完成，无法取消",
+                r#"{"success": false, "imported": 0}"#,
+            ],
+        ),
         (reads_as_refusal, &["Please log in first"], &["Logged in"]),
         (reads_as_prose, &["no such row", "失败"], &["rows"]),
         (is_wrapper, &[r#"{"code": 0, "msg": "ok", "data": 1}"#], &[r#"{"code": "EUR", "rate": 1}"#]),

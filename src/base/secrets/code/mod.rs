@@ -5,6 +5,7 @@ mod callee;
 mod java;
 mod judge;
 mod python;
+mod reader;
 mod tree;
 mod typescript;
 
@@ -33,8 +34,8 @@ impl<'a> Reading<'a> {
         workers::run(|| {
             let Tree { root, comments, is_whole } = match language {
                 Language::Python => python::tree(text),
-                Language::Java => java::tree(text),
-                Language::TypeScript => typescript::tree(text),
+                Language::Java => java::GRAMMAR.tree(text),
+                Language::TypeScript => typescript::GRAMMAR.tree(text),
             };
             let (mut judged, literals) = judge::literals(text, &root);
             judged.extend(text::secrets_of_rows(text).into_iter().filter(|cell| cell.is_sure));

@@ -2,107 +2,71 @@
 
 use tree_sitter::Node as Syntax;
 
-use super::tree::{Literal, Node, Tree};
-use crate::base::syntax::{Language, MAX_DEPTH, arguments, children, descendants, is_too_deep, last_name};
+use super::reader::{Grammar, Reader};
+use super::tree::{Literal, Node};
+use crate::base::syntax::{Language, arguments, children, last_name};
 
-pub fn tree(code: &str) -> Tree<'_> {
-    let parsed = Language::TypeScript.parse(code);
-    let root = parsed.root_node();
-    let comments = descendants(root).filter(|node| node.kind() == "comment").map(|node| node.byte_range());
-    Tree {
-        root: Reader(code, MAX_DEPTH).node(root),
-        comments: comments.collect(),
-        is_whole: !root.has_error() && !is_too_deep(root),
-    }
-}
+pub static GRAMMAR: Grammar = Grammar { language: Language::TypeScript, node, string: "string", parameter: "pattern" };
 
-/// The code, and how many levels deeper it may go.
-#[derive(Clone, Copy)]
-struct Reader<'a>(&'a str, usize);
-
-impl<'a> Reader<'a> {
-    fn spelt(self, node: Syntax, field: &str) -> &'a str {
-        node.child_by_field_name(field).map_or("", |child| &self.0[child.byte_range()])
-    }
-
-    fn all<'t>(self, nodes: impl IntoIterator<Item = Syntax<'t>>) -> Vec<Node<'a>> {
-        nodes.into_iter().map(|node| self.node(node)).collect()
-    }
-
-    fn node(mut self, node: Syntax) -> Node<'a> {
-        let Some(room) = self.1.checked_sub(1) else {
-            let literals = descendants(node).filter(|inner| inner.kind() == "string");
-            return Node::Choice(literals.map(|literal| Node::text(inside(literal))).collect());
-        };
-        self.1 = room;
-        let field = |name| node.child_by_field_name(name);
-        let part = |name| field(name).map_or(Node::Other(Vec::new()), |child| self.node(child));
-        let two = |first, second| Box::new([part(first), part(second)]);
-        match node.kind() {
-            "string" if node.is_named() && node.child_count() > 0 => Node::text(inside(node)),
-            "template_string" => {
-                let mut holes = children(node);
-                holes.retain(|inner| inner.kind() == "template_substitution");
-                let literal = Literal { inside: inside(node), holes: holes.iter().map(Syntax::byte_range).collect() };
-                Node::Text(literal, self.all(holes))
-            }
-            "number" => Node::Number(node.byte_range()),
-            kind if kind.ends_with("identifier") || kind.ends_with("identifier_pattern") => {
-                Node::name(self.0[node.byte_range()].trim_start_matches('#'))
-            }
-            "member_expression" => Node::Name(self.spelt(node, "property"), vec![part("object")]),
-            "subscript_expression" => Node::Index(two("object", "index")),
-            "variable_declarator" | "public_field_definition" | "enum_assignment" => {
-                Node::Binding(two("name", "value"))
-            }
-            "required_parameter" | "optional_parameter" => Node::Binding(two("pattern", "value")),
-            "assignment_expression"
-            | "augmented_assignment_expression"
-            | "assignment_pattern"
-            | "object_assignment_pattern" => Node::Binding(two("left", "right")),
-            "pair" => Node::Binding(two("key", "value")),
-            "call_expression" | "new_expression" => {
-                let callee = field("function").or(field("constructor"));
-                let name = callee.map_or("", |callee| known_name(&self.0[callee.byte_range()]));
-                let receiver = callee.map(|callee| callee.child_by_field_name("object").unwrap_or(callee));
-                let receiver = self.all(receiver.filter(|own| Some(*own) != callee || own.kind() != "identifier"));
-                let tagged = field("arguments").filter(|list| list.kind() == "template_string");
-                Node::Call {
-                    callee: name,
-                    receiver,
-                    arguments: self.all(tagged.map_or_else(|| arguments(node), |own| vec![own])),
-                }
-            }
-            "array" | "object" => Node::Items(self.all(children(node))),
-            "parenthesized_expression"
-            | "as_expression"
-            | "satisfies_expression"
-            | "non_null_expression"
-            | "await_expression"
-            | "return_statement" => Node::Choice(self.all(children(node))),
-            "ternary_expression" => {
-                Node::Choice(vec![Node::Other(vec![part("condition")]), part("consequence"), part("alternative")])
-            }
-            "binary_expression" => match self.spelt(node, "operator") {
-                "+" => Node::Joined(vec![part("left"), part("right")]),
-                "||" | "??" => Node::Choice(vec![part("left"), part("right")]),
-                "==" | "===" | "!=" | "!==" => Node::Comparison(two("left", "right")),
-                _ => Node::Other(self.all(children(node))),
-            },
-            "function_declaration" | "method_definition" => self.function(node),
-            _ => Node::Other(self.all(children(node))),
+fn node<'a>(reader: Reader<'a>, node: Syntax) -> Node<'a> {
+    let field = |name| node.child_by_field_name(name);
+    let part = |name| reader.part(node, name);
+    let two = |first, second| Box::new([part(first), part(second)]);
+    match node.kind() {
+        "string" if node.is_named() && node.child_count() > 0 => Node::text(inside(node)),
+        "template_string" => {
+            let mut holes = children(node);
+            holes.retain(|inner| inner.kind() == "template_substitution");
+            let literal = Literal { inside: inside(node), holes: holes.iter().map(Syntax::byte_range).collect() };
+            Node::Text(literal, reader.all(holes))
         }
-    }
-
-    fn function(self, node: Syntax) -> Node<'a> {
-        let name = self.spelt(node, "name");
-        let declared = node.child_by_field_name("parameters").map(children).unwrap_or_default();
-        let parameters = declared.into_iter().map(|parameter| self.spelt(parameter, "pattern")).collect();
-        let part = |part: Syntax| match children(part)[..] {
-            [only] if only.kind() == "return_statement" => Node::binding(Node::name(name), self.node(only)),
-            _ => self.node(part),
-        };
-        Node::Function { name, parameters, parts: children(node).into_iter().map(part).collect() }
+        "number" => Node::Number(node.byte_range()),
+        kind if kind.ends_with("identifier") || kind.ends_with("identifier_pattern") => {
+            Node::name(reader.text(node).trim_start_matches('#'))
+        }
+        "member_expression" => Node::Name(reader.spelt(node, "property"), vec![part("object")]),
+        "subscript_expression" => Node::Index(two("object", "index")),
+        "variable_declarator" | "public_field_definition" | "enum_assignment" => Node::Binding(two("name", "value")),
+        "required_parameter" | "optional_parameter" => Node::Binding(two("pattern", "value")),
+        "assignment_expression"
+        | "augmented_assignment_expression"
+        | "assignment_pattern"
+        | "object_assignment_pattern" => Node::Binding(two("left", "right")),
+        "pair" => Node::Binding(two("key", "value")),
+        "jsx_attribute" if let [name, value] = children(node)[..] => {
+            Node::Binding(Box::new([reader.node(name), reader.node(value)]))
+        }
+        "call_expression" | "new_expression" => {
+            let callee = field("function").or(field("constructor"));
+            let name = callee.map_or("", |callee| known_name(reader.text(callee)));
+            let receiver = callee.map(|callee| callee.child_by_field_name("object").unwrap_or(callee));
+            let receiver = reader.all(receiver.filter(|own| Some(*own) != callee || own.kind() != "identifier"));
+            let tagged = field("arguments").filter(|list| list.kind() == "template_string");
+            Node::Call {
+                callee: name,
+                receiver,
+                arguments: reader.all(tagged.map_or_else(|| arguments(node), |own| vec![own])),
+            }
+        }
+        "array" | "object" => Node::Items(reader.all(children(node))),
+        "parenthesized_expression"
+        | "as_expression"
+        | "satisfies_expression"
+        | "non_null_expression"
+        | "await_expression"
+        | "jsx_expression"
+        | "return_statement" => Node::Choice(reader.all(children(node))),
+        "ternary_expression" => {
+            Node::Choice(vec![Node::Other(vec![part("condition")]), part("consequence"), part("alternative")])
+        }
+        "binary_expression" => match reader.spelt(node, "operator") {
+            "+" => Node::Joined(vec![part("left"), part("right")]),
+            "||" | "??" => Node::Choice(vec![part("left"), part("right")]),
+            "==" | "===" | "!=" | "!==" => Node::Comparison(two("left", "right")),
+            _ => Node::Other(reader.all(children(node))),
+        },
+        "function_declaration" | "method_definition" => reader.function(node),
+        _ => Node::Other(reader.all(children(node))),
     }
 }
 

@@ -6,11 +6,14 @@ use serde_json::Value;
 
 use super::{Doubt, Violation};
 use crate::base::finding::{Finding, Severity};
-use crate::base::outcome::{Content, Fact, Observation, Outcome, Reply};
+use crate::base::outcome::{Content, Defect, Fact, Observation, Outcome, Reply};
+use crate::base::syntax::Language;
 use crate::rules::{self, RuleId};
 use crate::source::Tool;
 use crate::source::analysis::Analysis;
 use crate::source::contract::Target;
+use crate::source::contract::typescript::NO_STRUCTURE;
+use crate::source::lang::Dialect;
 
 pub(super) fn changed_tools(before: &Analysis, after: &Analysis, same_inputs: bool) -> Vec<Doubt> {
     changed(before, after, |_| same_inputs)
@@ -82,12 +85,21 @@ fn by_name(analysis: &Analysis) -> BTreeMap<&str, Vec<&Tool>> {
 
 /// The cheapest way to lose a finding is to make the tool fail always.
 pub fn lost_answers(before: &Analysis, after: &Analysis) -> Vec<Violation> {
+    // Where a result is a literal, a flag in place of its missing data is one word away.
+    let has_literals =
+        |tool: &Tool| Language::of(&tool.at.file).is_some_and(|it| Dialect::of(it).writes_results_as_maps);
+    let counts_refused = before.tools.iter().any(has_literals);
+    let lacks_only_data = |outcome: &Outcome| {
+        counts_refused && matches!(&outcome.defect, Some(Defect::Schema(how)) if how == NO_STRUCTURE)
+    };
     let answered = tools_with(before, |outcome| {
-        outcome.reply == Reply::Success
+        (outcome.reply == Reply::Success || lacks_only_data(outcome))
             && outcome.failure.is_none()
             && !matches!(outcome.content, Content::Empty | Content::Blank)
     });
-    let may_answer = tools_with(after, |outcome| matches!(outcome.reply, Reply::Success | Reply::Unknown));
+    let may_answer = tools_with(after, |outcome| {
+        matches!(outcome.reply, Reply::Success | Reply::Unknown) || lacks_only_data(outcome)
+    });
     let lost = after.tools.iter().filter(|tool| answered.contains(&*tool.name) && !may_answer.contains(&*tool.name));
     lost.map(|tool| Violation::of(&tool.at.file, format!("the tool `{}` can no longer succeed.", tool.name))).collect()
 }

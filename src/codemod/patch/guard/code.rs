@@ -5,11 +5,13 @@ use std::path::Path;
 
 use tree_sitter::{Node, Tree};
 
+use super::compare::Dialect;
 use super::script;
-use crate::base::syntax::{Language, PythonAst, ancestors, descendants};
+use crate::base::printable;
+use crate::base::syntax::{Language, ancestors, descendants};
 use crate::base::text::{is_in_name, line_start};
-use crate::base::{printable, workers};
 use crate::codemod::typescript::{DECLARED_FUNCTIONS, LAMBDAS};
+use crate::source::config::syntax_error;
 use crate::source::{SourceFile, undefined_names};
 
 const ELISION_PHRASES: &[&str] = &[
@@ -75,7 +77,8 @@ pub fn problems(path: &Path, old: &str, new: &str, is_written: &dyn Fn(&Path) ->
         problems.push("the new code holds a control character; write it as an escape.".to_owned());
     }
     let Some(language) = Language::of(path) else {
-        problems.extend(markup_error(path, new).filter(|_| markup_error(path, old).is_none() || old.is_empty()));
+        let cause = syntax_error(path, new).filter(|_| syntax_error(path, old).is_none() || old.is_empty());
+        problems.extend(cause.map(|cause| format!("the file does not parse: {cause}.")));
         return problems;
     };
     let (old_tree, new_tree) = (language.parse(old), language.parse(new));
@@ -88,9 +91,8 @@ pub fn problems(path: &Path, old: &str, new: &str, is_written: &dyn Fn(&Path) ->
         problems.push(format!("the code does not parse, or is wrongly indented, near `{line}`."));
         return problems;
     }
-    if language == Language::TypeScript {
-        problems.extend(script::problems(path, old, new));
-    }
+    let dialect = Dialect::of(language);
+    problems.extend((dialect.new_faults)(path, old, new));
     let awaits = stray_awaits(&new_tree, new).filter(|line| stray_awaits(&old_tree, old).all(|known| known != *line));
     problems
         .extend(awaits.map(|line| format!("`{line}` awaits in a function that is not `async`; keep the plain call.")));
@@ -98,8 +100,8 @@ pub fn problems(path: &Path, old: &str, new: &str, is_written: &dyn Fn(&Path) ->
     problems.extend(elision.map(|line| format!("`{line}` stands for code that is left out; write it in full.")));
     let known = undefined_names(language, &old_tree, old);
     let is_sibling = |name: &str| {
-        let sibling = path.with_file_name(format!("{name}.java"));
-        language == Language::Java && (old.is_empty() || sibling.exists() || is_written(&sibling))
+        let sibling = dialect.sibling_extension.map(|end| path.with_file_name(format!("{name}.{end}")));
+        sibling.is_some_and(|sibling| old.is_empty() || sibling.exists() || is_written(&sibling))
     };
     let undefined =
         undefined_names(language, &new_tree, new).into_iter().filter(|name| !known.contains(name) && !is_sibling(name));
@@ -125,33 +127,30 @@ pub fn overreach(
         problems.push("an ignore comment or setting only hides a finding; fix the code.".to_owned());
     }
     let is_granted = |power: &str| (is_described && READING_POWERS.contains(&power)) || is_in_project(power);
-    let gained: Vec<&str> = match Language::of(path) {
-        None => Vec::new(),
-        Some(Language::TypeScript) => {
-            script::powers(path, new).difference(&script::powers(path, old)).copied().collect()
-        }
-        Some(_) => POWERS.iter().copied().filter(|it| uses(new, it) && !uses(old, it.trim_end_matches('.'))).collect(),
-    };
-    let gained = gained.into_iter().filter(|power| !is_granted(power));
+    let gained =
+        Language::of(path).into_iter().flat_map(|language| (Dialect::of(language).gained_powers)(path, old, new));
+    let gained = gained.filter(|power| !is_granted(power));
     problems.extend(gained.map(|power| format!("the file did not use `{power}`, and a fix may not bring it in.")));
     problems
 }
 
-/// Whether some source has this power. A mere word in it, as "socket" in a message, is none.
-pub fn has_power(SourceFile { path, language, text, .. }: &SourceFile, power: &str) -> bool {
-    if *language == Language::TypeScript {
-        return script::powers(path, text).contains(power);
-    }
+pub fn has_power(file: &SourceFile, power: &str) -> bool {
+    (Dialect::of(file.language).has_power)(file, power)
+}
+
+pub fn gained_by_name(_: &Path, old: &str, new: &str) -> Vec<&'static str> {
+    POWERS.iter().copied().filter(|it| uses(new, it) && !uses(old, it.trim_end_matches('.'))).collect()
+}
+
+/// A mere word, as "socket" in a message, is no power.
+pub fn names_power(SourceFile { text, .. }: &SourceFile, power: &str) -> bool {
     uses(text, power) || (power == "subprocess" && text.contains("create_subprocess_"))
 }
 
 /// The quick part of `problems`: whether `new` parses as well as `old` did.
 pub fn new_syntax_error(path: &Path, old: &str, new: &str) -> Option<String> {
-    let first = |text| match Language::of(path)? {
-        Language::Java => syntax_errors(Language::Java, &Language::Java.parse(text), text).first().copied(),
-        _ => strict_error(path, text),
-    };
-    first(new).filter(|_| first(old).is_none()).map(|line| format!("the code does not parse near `{line}`."))
+    let line = strict_error(path, new).filter(|_| strict_error(path, old).is_none())?;
+    Some(format!("the code does not parse near `{line}`."))
 }
 
 /// Whether the name stands in code, and is not just the end of a longer name or a word in a message.
@@ -174,26 +173,9 @@ fn is_elision(line: &str) -> bool {
         })
 }
 
-fn markup_error(path: &Path, text: &str) -> Option<String> {
-    let cause = match path.extension()?.to_str()? {
-        "toml" => text.parse::<toml::Table>().err()?.message().to_owned(),
-        "xml" => roxmltree::Document::parse(text).err()?.to_string(),
-        "yml" | "yaml" => crate::source::config::yaml::error(text)?,
-        "json" => serde_json::from_str::<serde_json::Value>(text).err()?.to_string(),
-        _ => return None,
-    };
-    Some(format!("the file does not parse: {cause}."))
-}
-
 /// The line of the first error by the analysis's parser, which refuses much that the grammar takes.
 fn strict_error<'t>(path: &Path, text: &'t str) -> Option<&'t str> {
-    match Language::of(path)? {
-        Language::Python => {}
-        Language::Java => return None,
-        Language::TypeScript => return script::strict_error(path, text),
-    }
-    // The parser recurses, and only a worker has the stack for that.
-    let at = workers::run(|| PythonAst::parse(text).error_at)?;
+    let at = (Dialect::of(Language::of(path)?).first_error)(path, text)?;
     Some(text[line_start(text, text.floor_char_boundary(at))..].lines().next().unwrap_or_default().trim())
 }
 
@@ -203,11 +185,7 @@ fn syntax_errors<'a>(language: Language, tree: &Tree, text: &'a str) -> Vec<&'a 
     let mut errors = Vec::new();
     let mut pending = vec![(tree.root_node(), false)];
     while let Some((node, in_function)) = pending.pop() {
-        let is_python_error = || {
-            language == Language::Python
-                && ((node.kind() == "return_statement" && !in_function) || is_misindented(node, &lines))
-        };
-        if node.is_error() || node.is_missing() || is_python_error() {
+        if node.is_error() || node.is_missing() || (Dialect::of(language).refuses)(node, &lines, in_function) {
             errors.push(lines.get(node.start_position().row).map_or("", |line| line.trim()));
         }
         let in_function = in_function || node.kind() == "function_definition";
@@ -237,22 +215,6 @@ fn stray_awaits<'a>(tree: &Tree, text: &'a str) -> impl Iterator<Item = &'a str>
         .map(|node| text[line_start(text, node.start_byte())..].lines().next().unwrap_or_default().trim())
 }
 
-/// The grammar takes an empty block, a `try` with no handler and uneven statements, all of which Python refuses.
-fn is_misindented(node: Node, lines: &[&str]) -> bool {
-    if node.kind() == "try_statement" {
-        return !node.children(&mut node.walk()).any(|part| part.kind().ends_with("_clause"));
-    }
-    if !matches!(node.kind(), "block" | "module") {
-        return false;
-    }
-    let mut cursor = node.walk();
-    let statements: Vec<_> = node.named_children(&mut cursor).filter(|child| !child.is_extra()).collect();
-    let indents =
-        statements.iter().map(Node::start_position).filter_map(|start| lines.get(start.row)?.get(..start.column));
-    let indents: BTreeSet<&str> = indents.filter(|before| before.trim().is_empty()).collect();
-    indents.len() > 1 || (statements.is_empty() && node.kind() == "block")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -262,6 +224,17 @@ mod tests {
     fn of_fix(name: &str, old: &str, new: &str) -> Vec<String> {
         let path = Path::new(name);
         [problems(path, old, new, &|_| false), overreach(path, old, new, false, &|_| false)].concat()
+    }
+
+    #[test]
+    fn a_config_with_a_doctype_or_a_filter_must_still_parse() {
+        for (name, old, added) in [
+            ("logback.xml", "<!DOCTYPE configuration>\n<configuration/>\n", "<root>\n"),
+            ("application.YML", "version: @project.version@\n", "version: 2\n"),
+        ] {
+            assert!(of_fix(name, old, &format!("{old}{added}")).concat().contains("does not parse"), "{name}");
+            assert_eq!(of_fix(name, old, &format!("{old}\n")), [""; 0]);
+        }
     }
 
     #[test]

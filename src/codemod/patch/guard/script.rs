@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::base::syntax::Language;
-use crate::base::text::line_start;
 use crate::base::workers;
 use crate::codemod::typescript::{Code, is_load};
 use crate::source::{SourceFile, lang};
@@ -63,16 +62,13 @@ fn file(path: &Path, text: &str) -> SourceFile {
     SourceFile::new(path.to_owned(), Language::TypeScript, text.to_owned())
 }
 
-/// The line of the first error by oxc, which knows JSX and refuses much that the grammar takes.
-pub fn strict_error<'t>(path: &Path, text: &'t str) -> Option<&'t str> {
-    let at = workers::run(|| lang::lower::first_error(&file(path, text)))?;
-    Some(text[line_start(text, text.floor_char_boundary(at))..].lines().next().unwrap_or_default().trim())
+/// By oxc, which refuses much that the grammar takes.
+pub fn first_error(path: &Path, text: &str) -> Option<usize> {
+    workers::run(|| lang::lower::first_error(&file(path, text)))
 }
 
 /// What the code uses to start a process, open a connection, read the environment, delete files or run other code.
-pub fn powers(path: &Path, text: &str) -> BTreeSet<&'static str> {
-    let file = file(path, text);
-    let tree = file.parse();
+pub fn powers(file: &SourceFile) -> BTreeSet<&'static str> {
     let power = |code: Code| match code.kind() {
         "string" if code.ancestors().take(2).any(|it| it.field("source") == Some(code) || is_load(it)) => {
             let module = code.text().trim_matches(['"', '\'']).trim_start_matches("node:").split('/').next()?;
@@ -91,7 +87,11 @@ pub fn powers(path: &Path, text: &str) -> BTreeSet<&'static str> {
         }
         _ => None,
     };
-    Code { file: &file, node: tree.root_node() }.walk().filter_map(power).collect()
+    Code::root(file).walk().filter_map(power).collect()
+}
+
+pub fn gained_powers(path: &Path, old: &str, new: &str) -> Vec<&'static str> {
+    powers(&file(path, new)).difference(&powers(&file(path, old))).copied().collect()
 }
 
 /// One sentence for each thing that stops `new` from loading or running, and did not stop `old`.
@@ -101,11 +101,10 @@ pub fn problems(path: &Path, old: &str, new: &str) -> Vec<String> {
 }
 
 fn faults(file: &SourceFile) -> BTreeSet<String> {
-    let (tree, mut faults) = (file.parse(), BTreeSet::new());
-    let root = Code { file, node: tree.root_node() };
-    for block in root.walk().filter(|it| it.is(&["program", "statement_block", "switch_body"])) {
+    let (root, mut faults) = (Code::root(file), BTreeSet::new());
+    for block in root.walk().filter(|it| it.is(&["program", "statement_block", "switch_statement"])) {
         let mut statements = block.children();
-        if block.is(&["switch_body"]) {
+        if block.is(&["switch_statement"]) {
             statements = statements.into_iter().flat_map(Code::children).collect();
         }
         let mut seen = BTreeSet::new();
@@ -113,9 +112,23 @@ fn faults(file: &SourceFile) -> BTreeSet<String> {
         faults
             .extend(twice.map(|name| format!("`{name}` is declared twice; use the one that is there, or a new name.")));
     }
-    let is_common = root.walk().any(|it| {
-        matches!(it.text(), "require" | "module.exports") && it.node.is_named() && !it.is(&["string_fragment"])
-    }) && !file.semantics().has_code("createRequire");
+    let is_erased = |it: &Code| {
+        it.text().starts_with("import type ") || (it.is(&["import_specifier"]) && it.text().starts_with("type "))
+    };
+    let imports = root.children().into_iter().filter(|it| it.is(&["import_statement"]));
+    let types: BTreeSet<&str> =
+        imports.flat_map(Code::walk).filter(is_erased).flat_map(Code::bound).map(Code::text).collect();
+    let used = root.walk().filter_map(|it| it.field("object").or_else(|| it.callee()));
+    let used = used.filter(|it| types.contains(it.text()) && it.scope().is_none());
+    faults
+        .extend(used.map(|it| format!("`{}` is imported as a type and used as a value; leave `type` out.", it.text())));
+    let is_wrong_flag = |it: &Code| {
+        it.is(&["pair"]) && it.key() == "isError" && it.field("value").is_some_and(|it| it.is(&["string", "number"]))
+    };
+    faults.extend(root.walk().filter(is_wrong_flag).map(|it| format!("`{}` is no boolean; write `true`.", it.text())));
+    let is_common =
+        root.walk().any(|it| matches!(it.text(), "require" | "module.exports") && !it.is(&["string_fragment"]))
+            && !file.semantics().has_code("createRequire");
     let is_javascript = file.path.extension().is_some_and(|end| end == "js" || end == "cjs");
     if is_javascript && is_common && root.children().iter().any(|it| it.is(&["import_statement", "export_statement"])) {
         faults.insert("the file mixes `import` or `export` with CommonJS; keep to the kind that it has.".to_owned());

@@ -9,7 +9,7 @@ pub use trace::{Origin, Place, Trace};
 use self::index::Index;
 use crate::base::outcome::{Confidence, Fact, Observation};
 use crate::base::syntax::Language;
-use crate::source::lang::{Dialect, java, lower, python, typescript};
+use crate::source::lang::{Dialect, java, lower, python, runtime, typescript};
 use crate::source::{SourceFile, Syntax};
 
 pub fn unchecked_reads(file: &SourceFile, syntax: &Syntax) -> Vec<Observation> {
@@ -32,7 +32,8 @@ pub fn unchecked_reads(file: &SourceFile, syntax: &Syntax) -> Vec<Observation> {
         // Code that only passes an error on as the answer may mean to.
         let can_crash =
             trace.misses_emptiness() || (trace.misses_type() && !Dialect::of(file.language).reads_give_undefined);
-        let confidence = if can_crash { Confidence::Sure } else { Confidence::Guess };
+        let is_sure = can_crash && runtime(file.language).shows_its_client(file);
+        let confidence = if is_sure { Confidence::Sure } else { Confidence::Guess };
         seen.extend(trace.first_read().map(|read| observe(read, missing, confidence)));
         let unboxings = trace.unsafe_unboxings().iter();
         seen.extend(unboxings.map(|flag| observe(*flag, vec!["whether `isError()` is null"], Confidence::Sure)));

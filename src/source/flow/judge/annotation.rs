@@ -3,9 +3,7 @@
 use crate::machine::ir::{Expr, Kind, Operator};
 use crate::machine::value::{ClassId, Closure, Shape};
 use crate::source::contract::Annotation;
-use crate::source::contract::python::MEDIA;
 use crate::source::flow::Machine;
-use crate::source::sdk::is_of_python_sdk;
 
 /// Types that only carry another.
 const CARRIERS: &[&str] =
@@ -49,7 +47,7 @@ fn read(machine: &mut Machine, declared: &Expr) -> Annotation {
         {
             Annotation::Result
         }
-        _ if is_media(machine, declared) => Annotation::Media,
+        _ if machine.host.runtime.is_media(machine, declared) => Annotation::Media,
         name if CARRIERS.contains(&name) => inner.first().map_or(Annotation::Unknown, |inner| read(machine, inner)),
         _ => model(machine, declared).unwrap_or(Annotation::Unknown),
     }
@@ -79,12 +77,6 @@ fn model(machine: &mut Machine, declared: &Expr) -> Option<Annotation> {
         required: required.collect(),
         not_null: Vec::new(),
     })
-}
-
-/// Whether the type is one of the SDKs' helpers for media, or the alias of a union with one.
-fn is_media(machine: &mut Machine, declared: &Expr) -> bool {
-    let is_helper = |shape: &Shape| matches!(shape, Shape::External(path) if is_of_python_sdk(path) && MEDIA.contains(&crate::base::syntax::last_name(path)));
-    !machine.is_java() && machine.evaluate(declared).holds(1, &is_helper)
 }
 
 fn typed_dict(machine: &mut Machine, class: ClassId) -> Annotation {

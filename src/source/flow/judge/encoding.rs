@@ -11,7 +11,6 @@ use crate::machine::Summary;
 use crate::machine::value::Shape;
 use crate::source::SourceFile;
 use crate::source::flow::servers::Calling;
-use crate::source::lang::{java, python};
 
 /// From a result down to a text that was joined into a block's.
 const MAX_DEPTH: usize = 6;
@@ -44,27 +43,18 @@ impl Examiner<'_, '_> {
 
     /// One finding stands for both streams. ASCII is the same in every locale, so the code must show other text.
     pub(super) fn locale_streams(&mut self) {
+        let Some(when) = self.machine.host.dialect.streams_follow_locale else { return };
         let units = &self.machine.host.units.all;
         let raw = self.handlers.iter().filter(|(.., known)| known.calling == Calling::Raw);
         let dispatchers: Vec<&SourceFile> = raw.map(|(site, ..)| &*units[site.unit].file).collect();
-        if dispatchers.is_empty() || !self.machine.host.dialect.streams_follow_locale || self.report.tools.is_empty() {
+        if dispatchers.is_empty() || self.report.tools.is_empty() {
             return;
         }
         let files: Vec<&SourceFile> = units.iter().map(|unit| &*unit.file).collect();
         let has_words = files.iter().any(|file| file.semantics().strings_with("").any(|(_, it)| has_foreign_word(it)));
         let takes_text = files.iter().any(|file| file.semantics().has_string("string"));
-        let (output, input) = if self.machine.is_java() {
-            let streams = java::charset::in_locale(self.machine.host.files, &dispatchers);
-            (streams.0.filter(|_| has_words), streams.1)
-        } else {
-            let modules: Vec<_> = units.iter().map(|unit| (&*unit.file, &*unit.module)).collect();
-            python::charset::in_locale(&modules)
-        };
-        let read = if self.machine.is_java() {
-            "before Java 18, this reads requests in the locale's encoding"
-        } else {
-            "this reads requests in the locale's encoding"
-        };
+        let [output, input] = self.machine.host.runtime.streams_in_locale(self.machine, &dispatchers, has_words);
+        let read = &format!("{when}this reads requests in the locale's encoding");
         let written = "this writes frames in the locale's encoding";
         let output = output.map(|at| observation(at, None, Miscoding::LocaleOutput, written));
         let input =

@@ -7,7 +7,8 @@ use super::dropped::follows_retry;
 use super::failure::{by_factory, context_of, failure, failure_of, in_every_item, message};
 use super::inner::{self, Inner};
 use super::lower::Lowering;
-use crate::base::outcome::wording::Purpose;
+use super::place::Places;
+use crate::base::outcome::wording::{Evidence, Purpose};
 use crate::base::outcome::{Confidence, Content, Defect, Fact, Failure, HOLE, Outcome, Reply, wording};
 use crate::base::text::names;
 use crate::machine::Summary;
@@ -53,15 +54,16 @@ pub struct Judge<'a, 'p> {
     pub handler: &'a Handler,
     pub function: Site,
     pub takes_input: bool,
+    pub tool: Option<&'a str>,
     pub purpose: Purpose,
+    pub places: Places<'a, 'p>,
     /// How many possibilities inside its values have been looked at.
     pub visits: Cell<usize>,
 }
 
 impl Judge<'_, '_> {
-    pub fn exits(&self, summary: &Summary) -> Vec<Seen> {
+    pub fn exits(&self, summary: &Summary, returns: &Val) -> Vec<Seen> {
         let mut seen: Vec<Seen> = summary.throws.iter().map(|throw| self.thrown(throw)).collect();
-        let returns = self.machine.settled(summary.returns.clone());
         for alt in returns.alts() {
             match (&alt.shape, &alt.origin) {
                 (Shape::Failed(throw), _) => seen.push(self.thrown(throw)),
@@ -150,21 +152,27 @@ impl Judge<'_, '_> {
         let context = context_of(Some(origin));
         let found = match failure(text, context, has_cause) {
             Ok(Some(found)) => found,
-            _ if let Some(found) = by_factory(self.machine, text, origin) => found,
+            _ if let Some(found) = by_factory(self.machine, text, origin, Some(self.function)) => found,
             other => return other,
         };
-        let is_trouble = context.catch >= Some(Catching::Outage)
-            || (context.catch.is_some() && self.purpose == Purpose::Status)
-            || wording::is_wrapper(text);
-        let weighed = self.purpose.weigh(found, text, is_trouble);
-        weighed.map(Some).ok_or("no failure: the tool reports a status, and this is one")
+        if let (None, Some(excuse)) = (context.catch, self.purpose.excuse(self.tool.unwrap_or_default(), text)) {
+            return Err(excuse);
+        }
+        if found.confidence == Confidence::Guess {
+            return Ok(Some(found));
+        }
+        let (place, inputs) = self.places.of(origin, self.purpose.judges());
+        Ok(Some(match (Evidence { text, place, purpose: self.purpose, inputs: &inputs }).doubt() {
+            Some(doubt) => Failure { confidence: Confidence::Guess, why: format!("{}, but {doubt}", found.why) },
+            None => found,
+        }))
     }
 
     fn returned(&self, alt: &Alt, origin: &Rc<Origin>, is_one_of_several: bool, seen: &mut Vec<Seen>) {
         let (value, mut outcome, excuse) = self.outcome(alt, &[origin.branch], origin);
         let is_returned = origin.made_by == Maker::FallingOff
             || names(self.machine.host.units.text(origin.site)).next() == Some("return")
-            || (self.machine.is_java() && self.machine.has_code(origin.site, ".orElse(null)"))
+            || self.machine.host.dialect.gives_null.iter().any(|code| self.machine.has_code(origin.site, code))
             || (origin.function.at.end == origin.site.at.end
                 && self.machine.graph.functions.get(&origin.function).is_some_and(|own| own.name.is_empty()));
         let is_placeholder =

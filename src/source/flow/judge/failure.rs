@@ -3,7 +3,7 @@
 use super::lower::Lowering;
 use crate::base::outcome::{Confidence, Failure, HOLE, wording};
 use crate::machine::ir::{Expr, Kind, Step, statements_around};
-use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape};
+use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape, Site};
 use crate::source::contract;
 use crate::source::contract::Value;
 use crate::source::flow::Machine;
@@ -32,7 +32,7 @@ pub fn failure_of(machine: &Machine, alt: &Alt) -> Option<Failure> {
     let origin = alt.origin.as_deref();
     failure(&message, context_of(origin), lowering.has_cause)
         .unwrap_or_default()
-        .or_else(|| by_factory(machine, &message, origin?))
+        .or_else(|| by_factory(machine, &message, origin?, None))
 }
 
 /// A list that gives each item of the call the same failure, after a check or a catch for the call as a whole.
@@ -53,9 +53,12 @@ pub fn in_every_item(machine: &Machine, alt: &Alt) -> Option<Failure> {
 }
 
 /// A wrapper with a code says by its factory that it fails, as `Result.fail(…)` does, whatever its message is.
-pub fn by_factory(machine: &Machine, text: &str, origin: &Origin) -> Option<Failure> {
+/// The `tool` itself is no factory, even if its name is `explain_error`.
+pub fn by_factory(machine: &Machine, text: &str, origin: &Origin, tool: Option<Site>) -> Option<Failure> {
     let origins = std::iter::successors(Some(origin), |origin| origin.earlier.as_deref()).take(8);
-    let mut makers = origins.filter_map(|origin| machine.graph.functions.get(&origin.function));
+    let mut makers = origins
+        .filter(|origin| Some(origin.function) != tool)
+        .filter_map(|origin| machine.graph.functions.get(&origin.function));
     let factory = makers.find(|maker| text.starts_with('{') && wording::names_failure(&maker.name))?;
     let why = format!("it comes from `{}`", factory.name);
     (wording::is_wrapper(text) && !wording::claims_success(text))

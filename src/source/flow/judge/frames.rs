@@ -113,14 +113,16 @@ impl Examiner<'_, '_> {
         };
         let is_own = matches!(record.kind, RecordKind::Definition(_));
         let is_sent_as_written = record.kind == RecordKind::Map && run.handler.layer == Layer::JsonRpc;
-        let is_filled_later = self.machine.is_java() && self.machine.has_code(top_level(site.unit), ".put");
+        let dialect = self.machine.host.dialect;
+        let is_filled_later =
+            dialect.fills_trees_by.is_some_and(|code| self.machine.has_code(top_level(site.unit), code));
         let mut reader = Reader { nodes: 0, is_filled_later };
         let mut entry = json!({"name": name, "inputSchema": unknown()});
         for (member, other_spelling) in [("description", ""), ("title", ""), ("inputSchema", "input_schema")] {
             match record.get(member).or(record.get(other_spelling)).map(|value| reader.value(value, 0)) {
                 Some(Value::Null) if !is_sent_as_written => {}
                 Some(Value::String(text)) if member == "inputSchema" => {
-                    let is_parsed = is_own && self.machine.is_java();
+                    let is_parsed = is_own && dialect.takes_schema_as_text;
                     entry[member] = serde_json::from_str(&text).ok().filter(|_| is_parsed).unwrap_or_else(unknown);
                 }
                 Some(value) => entry[member] = value,

@@ -102,7 +102,8 @@ impl Examiner<'_, '_> {
         self.machine.request = Some(request);
         let returned = self.machine.enter_function(function, &Arguments::unknown()).returns;
         let sent = self.machine.request.take().and_then(|request| request.responses).unwrap_or_default();
-        let (is_java, keeps_nulls) = (self.machine.is_java(), self.machine.host.dialect.sends_nulls);
+        let dialect = self.machine.host.dialect;
+        let (fills_trees, keeps_nulls) = (dialect.fills_trees_by.is_some(), dialect.sends_nulls);
         let reply = |alt: &Alt, is_sent| {
             let origin = alt.origin.as_ref().filter(|origin| origin.context.catch.is_none())?;
             let (shape, is_sent) = match &alt.shape {
@@ -110,7 +111,7 @@ impl Examiner<'_, '_> {
                 shape => (shape, is_sent),
             };
             let read = |closes_maps| Reading { keeps_nulls, closes_maps }.json(&shape.clone().into(), MAX_DEPTH);
-            let (json, likely) = (read(false), read(is_java));
+            let (json, likely) = (read(false), read(fills_trees));
             likely.is_object().then_some(Reply { json, likely, site: origin.site, is_sent })
         };
         let sent = sent.iter().flat_map(Val::alts).filter_map(|alt| reply(alt, true));

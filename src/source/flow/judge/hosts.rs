@@ -7,6 +7,7 @@ use super::{Examiner, Run};
 use crate::machine::ir::{Block, Statement, Step, statements_around};
 use crate::machine::value::Site;
 use crate::source::contract::Layer;
+use crate::source::flow::boundary::Form;
 use crate::source::flow::route::{Helper, Host, Install};
 use crate::source::flow::servers::Home;
 use crate::source::sdk::{self, Method};
@@ -22,7 +23,7 @@ impl Examiner<'_, '_> {
 
     pub(super) fn has_boundary(&self, run: &Run) -> bool {
         let boundary = &self.machine.host.boundary;
-        if self.machine.is_java() {
+        if self.machine.boundary_is(Form::Class) {
             return run.registration.has_converter;
         }
         run.handler.layer != Layer::JsonRpc
@@ -38,7 +39,11 @@ impl Examiner<'_, '_> {
         let (machine, has_boundary) = (&*self.machine, self.has_boundary(run));
         let host = Host {
             root: machine.host.units.root.clone(),
-            installs: if has_boundary || machine.is_java() { Vec::new() } else { self.installs(run) },
+            installs: if has_boundary || !machine.boundary_is(Form::Functions) {
+                Vec::new()
+            } else {
+                self.installs(run)
+            },
             file: self.server_file(run),
             helper: None,
             has_boundary,

@@ -20,10 +20,12 @@ const INTERCEPTS: &[&str] = &["Error", "Exception", "Fallback", "Handle"];
 const FRAMEWORKS: &[&str] = &["spring", "quarkus", "micronaut", "dropwizard", "jackson3"];
 
 impl Examiner<'_, '_> {
-    pub(super) fn add_java_faults(&mut self, run: &Run, seen: &mut Vec<Seen>) {
+    pub(super) fn add_library_faults(&mut self, run: &Run, seen: &mut Vec<Seen>) {
         self.refuse_null_members(run, seen);
         self.report_unwritable(run);
-        seen.extend(self.hidden_outage(run));
+        if self.machine.host.dialect.has_checked_exceptions {
+            seen.extend(self.hidden_outage(run));
+        }
     }
 
     fn refuse_null_members(&self, run: &Run, seen: &mut [Seen]) {

@@ -138,7 +138,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
     }
 
     fn record(&mut self, record: &Record) -> Value {
-        let (mut fields, mut exact) = (Vec::new(), record.exact);
+        let (mut fields, mut exact) = (Vec::new(), record.exact || self.machine.host.script.constants.has(record));
         for (name, value) in &record.fields {
             let is_flag = contract::ERROR_FLAGS.contains(&&**name);
             match if is_flag { self.flag(value) } else { self.choice(value) } {

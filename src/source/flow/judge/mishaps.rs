@@ -49,6 +49,8 @@ impl Examiner<'_, '_> {
             }
             Trouble::IgnoredStatus if is_near() => Fact::Ignored(EXIT_STATUS.to_owned()),
             Trouble::DroppedResult => Fact::Ignored("the error result of this call".to_owned()),
+            Trouble::EmptyFallback if is_near() => Fact::Swallowed { answer: String::new() },
+            Trouble::EmptyForFailure => Fact::Swallowed { answer: "[]".to_owned() },
             Trouble::BlankReason { words } if is_near() => Fact::BlankReason {
                 cause: "a timeout".to_owned(),
                 words: words.clone(),

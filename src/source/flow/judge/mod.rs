@@ -13,6 +13,7 @@ mod java;
 mod lower;
 mod middleware;
 mod mishaps;
+mod place;
 mod remarks;
 mod routers;
 mod routes;
@@ -31,6 +32,7 @@ use exits::{Judge, Seen};
 pub use failure::{can_fail, is_failing};
 pub use lower::fingerprint;
 use middleware::Screens;
+use place::Places;
 pub use remarks::Remark;
 
 use super::request::Request;
@@ -206,15 +208,18 @@ impl Examiner<'_, '_> {
         // A router's own words are about no tool in particular.
         let about = if run.registration.calling.is_routed() { "" } else { description(&inner.function) };
         let about = run.definition.and_then(|definition| definition.description.as_deref()).unwrap_or(about);
+        let returns = machine.settled(summary.returns.clone());
         let mut seen = Judge {
             machine,
             handler: &run.handler,
             function,
             takes_input,
+            tool: run.tool,
+            places: Places::new(machine, run.tool, function, &returns),
             purpose: run.tool.map(|name| Purpose::of(name, about)).unwrap_or_default(),
             visits: Default::default(),
         }
-        .exits(summary);
+        .exits(summary, &returns);
         self.remark_on_returns(run, &seen);
         self.escaped_words(run, summary);
         for exit in seen.extract_if(.., |exit| self.screens.catch(exit)).collect::<Vec<_>>() {
@@ -224,9 +229,7 @@ impl Examiner<'_, '_> {
         dropped::in_handler(machine, inner, &mut seen);
         seen.extend(dropped::in_helpers(machine, &seen));
         seen.extend(dropped::in_verdicts(machine, &seen));
-        if self.machine.is_java() {
-            self.add_java_faults(run, &mut seen);
-        }
+        self.add_library_faults(run, &mut seen);
         written_schema::hold_to_schema(run, &mut seen);
         self.pass_boundary(run, &mut seen);
         self.machine.host.boundary.gated.clear();

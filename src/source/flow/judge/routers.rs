@@ -8,16 +8,18 @@ use rustc_hash::FxHashSet;
 
 use super::exits::Seen;
 use super::{Examiner, Run};
-use crate::base::outcome::{Confidence, Fact, Reply, wording};
+use crate::base::outcome::{Confidence, Content, Fact, Outcome, Reply, wording};
 use crate::machine::ir::{Block, Expr, Kind, Step};
 use crate::machine::text::{Part, Text};
 use crate::machine::value::{Alt, Arguments, Closure, Length, Maker, Record, RecordKind, Shape, Site, UNKNOWN, Val};
 use crate::machine::{Summary, top_level};
-use crate::source::contract::{Layer, Sdk};
+use crate::source::contract::{Layer, Sdk, Value};
 use crate::source::flow::request::Request;
 use crate::source::flow::router::Router;
 use crate::source::flow::servers::{Calling, Definition, Registration, Signs, imports_sdk};
 use crate::source::sdk::{self, Method};
+
+const NO_SUCH_TOOL: &[&str] = &["unknown tool", "tool not found", "未知工具", "未知的工具"];
 
 static ROUTES: LazyLock<Signs> = LazyLock::new(|| Signs::spelt(&sdk::members(Method::Router).collect::<Vec<_>>()));
 static RETURNS_RESULTS: LazyLock<Signs> =
@@ -35,6 +37,8 @@ impl Examiner<'_, '_> {
         let definitions = self.definitions(&run);
         let router = Rc::new(Router::new(definitions.iter().map(|definition| definition.name.clone()).collect()));
         let mut covered = FxHashSet::default();
+        let may_be_lost = self.machine.host.dialect.routes_by_any_code;
+        let (mut is_routed, mut has_unknown_exit) = (false, false);
         for definition in definitions.iter().map(Some).chain([None]) {
             let tool = definition.map(|definition| definition.name.clone());
             let responses = (run.registration.calling == Calling::Raw).then(Vec::new);
@@ -61,6 +65,12 @@ impl Examiner<'_, '_> {
             handler.output_schema = definition.map(|definition| definition.has_output_schema);
             let run = Run { tool: tool.as_deref(), definition, handler, request: request.as_ref(), ..run };
             let mut seen = self.judged(&run, &summary);
+            is_routed |= request.as_ref().is_some_and(|request| request.is_routed.get());
+            has_unknown_exit |= seen.iter().any(|one| one.exit.is_some() && one.made == Value::Unknown);
+            if may_be_lost && definition.is_some() && seen.iter().any(|one| one.exit.is_some() && one.is_fine()) {
+                // A tool that can answer only seems to reach the arm for unknown names.
+                seen.retain(|one| !refuses_name(one));
+            }
             if definition.is_none() && !definitions.is_empty() {
                 // A name that is not listed is the client's mistake, and a protocol error is the right answer to it.
                 let is_refusal =
@@ -73,6 +83,10 @@ impl Examiner<'_, '_> {
             }
             covered.extend(seen.iter().map(|one| (one.origin.site, is_unflagged_failure(one))));
             self.record(&run, seen);
+        }
+        if may_be_lost && !is_routed && has_unknown_exit && !definitions.is_empty() {
+            let what = "the function that this calls for each tool is only known at run time";
+            self.machine.host.units.leave_out(run.registration.site, what, super::CAPTURE_IT);
         }
     }
 
@@ -164,7 +178,10 @@ impl Examiner<'_, '_> {
         for (closure, summary) in candidates.iter().zip(summaries) {
             let site = self.machine.function_site(closure);
             let is_helper = !self.machine.graph.calls_of(site).is_empty() || summary.returns.alts().len() < 2;
-            if is_helper || !imports_sdk(&self.machine.host.units.all[site.unit].file) {
+            let file = &self.machine.host.units.all[site.unit].file;
+            let has_types =
+                || imports_sdk(file) || sdk.about().imports.iter().any(|root| file.semantics().refers_to(root));
+            if is_helper || !has_types() {
                 continue;
             }
             let server = self.machine.new_server(Some(sdk), false, false);
@@ -190,6 +207,14 @@ impl Examiner<'_, '_> {
             self.record(&run, seen);
         }
     }
+}
+
+fn refuses_name(seen: &Seen) -> bool {
+    let Fact::Outcome(Outcome { reply: Reply::ProtocolError, content: Content::Text(text), .. }) = &seen.fact else {
+        return false;
+    };
+    let text = text.to_lowercase();
+    NO_SUCH_TOOL.iter().any(|words| text.contains(words))
 }
 
 fn is_unflagged_failure(seen: &Seen) -> bool {

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::exits::Seen;
 use super::failure::failure_of;
-use super::sources::{shows_failure, sources};
+use super::sources::{calls_fixed_failure, shows_failure, sources};
 use super::{Examiner, Run};
 use crate::base::outcome::wording::{self, CODE_FIELDS};
 use crate::base::outcome::{Confidence, Fact, Outcome, Reply};
@@ -19,6 +19,7 @@ use crate::machine::value::{
 use crate::source::Span;
 use crate::source::contract::Layer;
 use crate::source::flow::Machine;
+use crate::source::flow::boundary::Form;
 use crate::source::flow::payload::{Unwrapping, address, core, inside, layers, visit_cores};
 use crate::source::flow::route::{Definition, Payload, Route};
 
@@ -27,7 +28,7 @@ const MAX_CHAIN: usize = 16;
 /// How far a boundary of this handler can be made to look into what it gets.
 pub fn unwrapping(machine: &Machine, run: &Run) -> Unwrapping {
     let takes_results = run.handler.target.repair(run.handler.layer).gate_sees_text();
-    if machine.is_java() && !takes_results { Unwrapping::Nothing } else { Unwrapping::Json }
+    if machine.boundary_is(Form::Class) && !takes_results { Unwrapping::Nothing } else { Unwrapping::Json }
 }
 
 /// The part of the exit's value that a boundary compares. Of a result that is a map, that is its `content`.
@@ -59,7 +60,7 @@ impl Seen {
 impl Examiner<'_, '_> {
     /// Turns the failures that the project's boundary flags into errors.
     pub(super) fn pass_boundary(&mut self, run: &Run, seen: &mut [Seen]) {
-        if self.machine.host.dialect.writes_results_as_maps {
+        if self.machine.boundary_is(Form::OwnGates) {
             return self.pass_own_gates(run, seen);
         }
         let own = self.server_file(run);
@@ -92,7 +93,8 @@ impl Examiner<'_, '_> {
             let Some(exit) = one.unflagged_failure() else { continue };
             let content = &compared(self.machine, exit, run, &one.branches).shape;
             let tested = || on_path(core(content, Unwrapping::Json, &one.branches), &one.branches);
-            if self.machine.is_flagged_by_gate(content, tested)
+            if self.machine.keeps_flag(&exit.shape)
+                && self.machine.is_flagged_by_gate(content, tested)
                 && let Fact::Outcome(outcome) = &mut one.fact
             {
                 (outcome.reply, outcome.defect) = (Reply::ToolError, None);
@@ -155,6 +157,7 @@ impl Examiner<'_, '_> {
         let is_evident = failure.is_none()
             || run.handler.layer == Layer::JsonRpc
             || shows_failure(machine, origin)
+            || calls_fixed_failure(machine, origin)
             || sources.iter().any(|source| source.statement == statement);
         Route {
             statement,
@@ -186,6 +189,7 @@ impl Examiner<'_, '_> {
                 all.find_map(call).map(|call| machine.host.units.span(call))
             }),
             sources,
+            text_fit: super::written_schema::fit_of_text(machine, run, seen),
             payload: own.map_or(Payload::Unknown, |own| payload(machine, &own, &|_| true)),
         }
     }
@@ -223,9 +227,14 @@ pub fn own_exception(machine: &Machine, run: &Run, seen: &Seen) -> Option<Name> 
         _ => false,
     };
     let mut constructors = own.definition.methods().filter(|method| &*method.name == CONSTRUCTOR);
-    let keeps_text =
-        if machine.is_java() { constructors.any(|one| hands_on(&one)) } else { constructors.next().is_none() };
-    let is_unchecked = !machine.is_java() || own.definition.bases.iter().all(|base| !base.is_named("Exception"));
+    let dialect = machine.host.dialect;
+    let keeps_text = if dialect.inherits_constructors {
+        constructors.next().is_none()
+    } else {
+        constructors.any(|one| hands_on(&one))
+    };
+    let is_unchecked =
+        !dialect.has_checked_exceptions || own.definition.bases.iter().all(|base| !base.is_named("Exception"));
     (keeps_text && is_unchecked && wording::names_general_exception(name)).then(|| name.clone())
 }
 
@@ -280,7 +289,7 @@ fn payload(machine: &Machine, shape: &Shape, keep: &dyn Fn(&Alt) -> bool) -> Pay
             Payload::Fields { class: site.map(|site| machine.host.units.span(site)), fields, is_exact: record.exact }
         }
         // A list of unknown length may have one item, which is then all that the answer says.
-        Shape::List(list) if list.length == Length::Exact || machine.is_java() => Payload::Other,
+        Shape::List(list) if list.length == Length::Exact || machine.boundary_is(Form::Class) => Payload::Other,
         Shape::Null | Shape::Bool(_) | Shape::Number(_) | Shape::NoItem => Payload::Other,
         Shape::Record(record) if matches!(record.kind, RecordKind::Block(_)) => Payload::Other,
         _ => Payload::Unknown,

@@ -111,6 +111,20 @@ pub fn shows_failure(machine: &Machine, origin: &Origin) -> bool {
     (shows || is_just_filled(function, statement, value)) && !relays
 }
 
+/// Whether the statement only returns `notConfigured()`: a call with no input, of a function with one evident failure.
+pub fn calls_fixed_failure(machine: &Machine, origin: &Origin) -> bool {
+    let function = |origin: &Origin| machine.graph.functions.get(&origin.function);
+    let statement = function(origin).and_then(|own| statements_around(&own.body.statements, origin.site.at).pop());
+    let Some(Step::Return(Some(Expr { kind: Kind::Call(callee, given), .. }))) = statement.map(|own| &own.step) else {
+        return false;
+    };
+    let is_called = |called: &Arc<Function>| {
+        matches!(&callee.kind, Kind::Name(name) if *name == called.name) && !has_several_returns(called)
+    };
+    let is_fixed = |inner: &Rc<Origin>| function(inner).is_some_and(is_called) && shows_failure(machine, inner);
+    given.is_empty() && origin.earlier.as_ref().is_some_and(is_fixed)
+}
+
 /// As `repr(result)` does in a formatter's catch. Whether that is a failure is the caller's choice.
 fn only_converts_input(function: &Function, value: &Expr) -> bool {
     match &value.kind {

@@ -16,12 +16,13 @@ use crate::machine::top_level;
 use crate::machine::value::{Arguments, Closure, ServerId, Site, UnitId};
 use crate::source::config::{self, ConfigFiles, Served};
 use crate::source::contract::{Layer, Sdk};
-use crate::source::flow::effects::{Serve, Touch, Write};
+use crate::source::flow::effects::{Doubt, Serve, Touch, Write};
 use crate::source::flow::servers::Signs;
 use crate::source::lang::semantics::prefilter;
 use crate::source::lang::{Dialect, SignsByLanguage};
 
 static REDIRECTS: SignsByLanguage = SignsByLanguage::new(|language| (Dialect::of(language).redirects)());
+static REPLACES_PRINTS: SignsByLanguage = SignsByLanguage::new(|language| (Dialect::of(language).replaces_prints)());
 static WRITES_AT_LOAD: SignsByLanguage = SignsByLanguage::new(|language| (Dialect::of(language).writes_at_load)());
 static FLUSHES: LazyLock<Signs> = LazyLock::new(|| Signs::spelt(&["flush"]));
 
@@ -36,15 +37,11 @@ fn is_inside(inner: Site, outer: Site) -> bool {
 impl Examiner<'_, '_> {
     pub(super) fn streams_and_config(&mut self) {
         let (files, loops) = (ConfigFiles::new(self.projects), self.stdio_loops());
-        let (host, mut by_config) = (&self.machine.host, None);
-        if self.machine.is_java() {
-            let registration = self.handlers.first().map(|(.., known)| host.units.location(known.site));
-            let name = |own: &Site| Some(Site { at: self.machine.graph.functions.get(own)?.name_at, ..*own });
-            let by_hand = loops.iter().find_map(name).map(|site| host.units.location(site));
-            by_config = config::console(&files, host.files, Served { registration, by_hand });
-        } else {
-            config::open_ranges(&files, host.units.all.iter().map(|unit| &unit.file));
-        }
+        let host = &self.machine.host;
+        let registration = self.handlers.first().map(|(.., known)| host.units.location(known.site));
+        let name = |own: &Site| Some(Site { at: self.machine.graph.functions.get(own)?.name_at, ..*own });
+        let by_hand = loops.iter().find_map(name).map(|site| host.units.location(site));
+        let by_config = host.runtime.check_config(self.machine, &files, Served { registration, by_hand });
         self.stray_output(&files, by_config);
         self.words_between_frames(&files, &loops);
         let found = files.into_report();
@@ -92,7 +89,14 @@ impl Examiner<'_, '_> {
         roots.sort();
         let running = graph.reach(roots.iter().chain(&entered).copied(), may_run);
         let switches = Switches::new(self.machine, &running, entered.iter().copied().collect());
-        let runs = |call: &Call| may_run(call) && !switches.is_off(call.caller, call.statement);
+        let doubts = self.machine.host.runtime.doubts_of_output(self.machine);
+        let doubt = |function, statement| doubts.get(&(function, statement)).copied();
+        let is_off = |function, statement| {
+            doubt(function, statement) == Some(Doubt::NotOnStdio) || switches.is_off(function, statement)
+        };
+        let runs = |call: &Call| may_run(call) && !is_off(call.caller, call.statement);
+        let surely_runs = |call: &Call| runs(call) && doubt(call.caller, call.statement).is_none();
+        let for_sure = (!doubts.is_empty()).then(|| graph.reach(roots.iter().chain(&entered).copied(), surely_runs));
         let (at_start, in_tools) = (graph.reach(roots, runs), graph.reach(entered, runs));
         let confidence = on_stdio.iter().map(|(_, _, confidence, ..)| *confidence).max().unwrap_or(Confidence::Guess);
         let for_http = self.only_for_http(&running);
@@ -107,7 +111,7 @@ impl Examiner<'_, '_> {
             // An SDK that takes stdout away from the process while it serves takes stdin too.
             if reach.contains(write.function)
                 && target.contract(layer).stdout_reaches_wire(target.version, write.flushed && !is_early)
-                && !switches.is_off(write.function, write.statement)
+                && !is_off(write.function, write.statement)
                 && !for_http.iter().any(|outer| is_inside(write.function, *outer))
             {
                 let way = reach.way(write.function).filter(|call| call.statement != top_level(call.statement.unit));
@@ -116,7 +120,9 @@ impl Examiner<'_, '_> {
                     let statements = way.iter().map(|call| call.statement).chain([write.statement]);
                     self.report.in_hooks.extend(statements.map(|site| self.machine.host.units.span(site)));
                 }
-                found.push((write, way, confidence));
+                let is_sure = doubt(write.function, write.statement).is_none()
+                    && for_sure.as_ref().is_none_or(|reach| reach.contains(write.function));
+                found.push((write, way, if is_sure { confidence } else { Confidence::Guess }));
             }
         }
         let observations = self.observations(files, found);
@@ -139,7 +145,12 @@ impl Examiner<'_, '_> {
         let (host, mut known, mut all) = (&self.machine.host, FxHashSet::default(), Vec::new());
         let code =
             || host.files.iter().chain(host.units.all.iter().map(|unit| &unit.file)).map(|file| file.semantics());
-        let is_redirected = LazyCell::new(|| host.files.iter().any(|file| REDIRECTS.of(file.language).are_in(file)));
+        let shows = |signs: &'static SignsByLanguage| {
+            let signs = signs.of(host.language);
+            !signs.is_empty() && host.files.iter().any(|file| signs.are_in(file))
+        };
+        let (is_redirected, replaces_prints) =
+            (LazyCell::new(|| shows(&REDIRECTS)), LazyCell::new(|| shows(&REPLACES_PRINTS)));
         let has_factory =
             LazyCell::new(|| code().any(|file| file.has_code("logger_factory") || file.has_code("wrap_logger")));
         let mut is_set_up = None;
@@ -151,7 +162,12 @@ impl Examiner<'_, '_> {
             let (fact, confidence) = match write.touch {
                 Touch::ChildReads => (Fact::SharedInput(write.what.clone()), confidence),
                 _ if *is_redirected => continue,
+                Touch::Print | Touch::LikelyLog | Touch::LogInVersion { .. } if *replaces_prints => continue,
                 Touch::ChildWrites | Touch::LikelyLog => (stray, Confidence::Guess),
+                Touch::LogInVersion { package, major } if self.projects.has_major(&at.file, package, major) => {
+                    (stray, Confidence::Guess)
+                }
+                Touch::LogInVersion { .. } => continue,
                 Touch::LogFile => {
                     config::log_files(files, &host.units.all[write.statement.unit].file, &at, confidence);
                     continue;
@@ -222,13 +238,23 @@ impl Examiner<'_, '_> {
     /// A hand-rolled server writes its own frames, so only what is known to be words is stray.
     fn words_between_frames(&mut self, files: &ConfigFiles, loops: &BTreeSet<Site>) {
         let (graph, effects) = (&self.machine.graph, &self.machine.host.effects);
+        let doubts = if loops.is_empty() {
+            Default::default()
+        } else {
+            self.machine.host.runtime.doubts_of_output(self.machine)
+        };
         let in_loop = graph.reach(loops.iter().copied(), |call| !call.when.is_aside);
         let before: FxHashSet<Site> =
             loops.iter().flat_map(|site| self.callers(*site).chain([top_level(site.unit)])).collect();
         let found = effects.writes.iter().filter(|write| write.is_prose && !write.when.is_aside).filter_map(|write| {
             // A caller of the loop may choose between transports.
             let is_early = before.contains(&write.function) && write.touch != Touch::ChildReads;
-            let confidence = in_loop.contains(write.function).then_some(Confidence::Sure);
+            let most = match doubts.get(&(write.function, write.statement)) {
+                Some(Doubt::NotOnStdio) => return None,
+                Some(Doubt::Switched) => Confidence::Guess,
+                None => Confidence::Sure,
+            };
+            let confidence = in_loop.contains(write.function).then_some(most);
             Some((write, Vec::new(), confidence.or(is_early.then_some(Confidence::Guess))?))
         });
         let observations = self.observations(files, found.collect());
@@ -300,6 +326,8 @@ impl Examiner<'_, '_> {
             let Some(stem) = stem.and_then(|stem| stem.to_str()) else { continue };
             for (unit, loaded) in machine.host.units.all.iter().enumerate().skip(indexed) {
                 let imports = loaded.file.semantics().imports().iter().filter(|import| import.is_top_level);
+                // The path of an SDK has words such as `server` too.
+                let imports = imports.filter(|import| Sdk::of_import(loaded.file.language, &import.path).is_none());
                 for word in imports.flat_map(|import| import.path.split('.')) {
                     importers_of.entry(word.to_owned()).or_default().insert(unit);
                 }

@@ -1,11 +1,12 @@
 //! A package whose files have all been read, so that what none of them names is not used.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::base::text::names;
+use crate::base::word_index::WordIndex;
 use crate::source::SourceFile;
 use crate::source::flow::Package;
 use crate::source::lang::Dialect;
@@ -14,8 +15,8 @@ use crate::source::project::Projects;
 pub struct Application<'a> {
     files: &'a [Arc<SourceFile>],
     projects: &'a Projects<'a>,
-    /// For each word of the raw text, the files that have it. It only spares the parse of the others.
-    candidates: OnceCell<FxHashMap<&'a str, Vec<usize>>>,
+    /// It only spares the parse of the files that lack a word.
+    candidates: WordIndex,
     used: RefCell<FxHashMap<&'static str, bool>>,
 }
 
@@ -29,25 +30,18 @@ impl<'a> Application<'a> {
         is_whole.then(|| Self {
             files: &package.files,
             projects,
-            candidates: OnceCell::new(),
+            candidates: WordIndex::default(),
             used: RefCell::default(),
         })
     }
 
-    /// The files that have the word anywhere, even in a comment.
+    /// The files that may have the word anywhere, even in a comment.
     pub fn candidates(&self, word: &str) -> impl Iterator<Item = &'a SourceFile> {
-        let index = self.candidates.get_or_init(|| {
-            let mut index = FxHashMap::<_, Vec<_>>::default();
-            for (position, file) in self.files.iter().enumerate() {
-                for name in names(&file.text) {
-                    let known = index.entry(name).or_default();
-                    known.extend((known.last() != Some(&position)).then_some(position));
-                }
-            }
-            index
-        });
         let files = self.files;
-        index.get(word).into_iter().flatten().map(move |position| &*files[*position])
+        self.candidates
+            .find(word, files.iter().map(|file| &*file.text))
+            .into_iter()
+            .map(move |position| &*files[position])
     }
 
     /// The files whose code has this name.

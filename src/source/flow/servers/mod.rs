@@ -175,11 +175,12 @@ impl Machine<'_> {
         let is_only = lists.iter().all(|list| self.function_site(list) == self.function_site(&lists[0]));
         for list in lists {
             let answer = self.enter_function(&list, &Arguments::unknown()).returns;
-            self.host.runtime.notice_list(self, &answer, is_only);
+            let site = self.function_site(&list);
+            self.host.runtime.notice_list(self, site, &answer, is_only);
         }
-        self.register_annotated(entries);
+        self.host.runtime.register_declared(self, entries);
         self.register_dispatchers(entries);
-        self.register_reflected(entries);
+        self.host.runtime.register_rest(self, entries);
         self.settle_registrations();
         self.is_starting = false;
     }
@@ -258,7 +259,8 @@ impl Machine<'_> {
     }
 
     pub fn serve(&mut self, server: Option<ServerId>, on_stdio: bool) -> Val {
-        self.host.effects.serves.push(Serve { function: self.frame.function, server, on_stdio });
+        let (function, statement) = (self.frame.function, self.frame.statement);
+        self.host.effects.serves.push(Serve { function, statement, server, on_stdio });
         UNKNOWN
     }
 
@@ -293,7 +295,7 @@ impl Machine<'_> {
                 site: own
                     .filter(|site| {
                         is_within(site)
-                            || self.is_java()
+                            || self.host.dialect.spells_out_entries
                             || tool.get("name").is_some_and(|name| name.alts().len() == 1)
                                 && self.frame.function.at == Extent::default()
                     })

@@ -16,11 +16,16 @@ use crate::source::lang::semantics::prefilter;
 use crate::source::lang::{Dialect, SignsByLanguage};
 use crate::source::sdk::{self, Method, Registers, Sdk};
 
+/// A longer key is taken to be that of an assignment.
+const MAX_KEY_BYTES: usize = 200;
+
 pub enum Sign {
     /// These whole tokens in a row.
     Tokens(String),
     /// Code that is spelt so. It may start or end inside a name, and `\n` at its start is the start of a line.
     Spelling(String),
+    /// These tokens, which end in `[`, where the entry gets a value.
+    EntrySet(String),
     /// A string literal that holds this.
     InString(String),
 }
@@ -42,7 +47,7 @@ impl Sign {
 
     fn rough(&self) -> String {
         match self {
-            Self::Tokens(pattern) => {
+            Self::Tokens(pattern) | Self::EntrySet(pattern) => {
                 // Comments may stand between tokens, but nobody puts one after a dot.
                 let name = text::names(pattern).max_by_key(|name| name.len()).unwrap_or_default();
                 let dot = if pattern.contains(&format!(".{name}")) { r"\." } else { "" };
@@ -59,6 +64,10 @@ impl Sign {
     fn places(&self, file: &SourceFile) -> Vec<usize> {
         match self {
             Self::Tokens(pattern) => file.semantics().find_code(pattern).map(|found| found.start).collect(),
+            Self::EntrySet(pattern) => {
+                let entries = file.semantics().find_code(pattern);
+                entries.filter(|found| is_set(file, found.end)).map(|found| found.start).collect()
+            }
             Self::InString(part) => file.semantics().strings_with(part).map(|(at, _)| at).collect(),
             Self::Spelling(code) => {
                 let name = text::names(code).last().unwrap_or_default();
@@ -73,6 +82,22 @@ impl Sign {
             }
         }
     }
+}
+
+/// Whether an assignment follows the key that starts here, and any cast around the entry.
+fn is_set(file: &SourceFile, key: usize) -> bool {
+    let end = file.text.floor_char_boundary(key + MAX_KEY_BYTES);
+    let (code, mut depth) = (file.semantics().without_comments(key..end), 1);
+    let closes = |c: char| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        depth == 0
+    };
+    code.split_once(closes).is_none_or(|(_, rest)| {
+        let rest = rest.trim_start();
+        let rest =
+            rest.strip_prefix("as ").and_then(|cast| cast.split_once(')')).map_or(rest, |(_, rest)| rest.trim_start());
+        rest.starts_with('=') && !rest.starts_with("==")
+    })
 }
 
 impl Signs {
@@ -159,20 +184,19 @@ pub fn imports_sdk(file: &SourceFile) -> bool {
     with_result_types(file.language).any(|root| file.semantics().refers_to(root))
 }
 
-/// The roots of those SDKs. Java's frameworks build the result themselves.
+/// The roots of those SDKs.
 fn with_result_types(language: Language) -> impl Iterator<Item = &'static str> {
-    let sdks = Sdk::of_language(language).filter(move |sdk| language == Language::Python || sdk.about().is_official);
-    sdks.flat_map(|sdk| sdk.about().imports).copied()
+    Sdk::of_language(language).filter(|sdk| sdk.about().has_result_types).flat_map(|sdk| sdk.about().imports).copied()
 }
 
 /// A search in raw text for the files that `imports_sdk` may hold for.
-pub fn may_import_sdk(text: &str) -> bool {
-    static IMPORTS: LazyLock<Signs> = LazyLock::new(|| {
-        let python = with_result_types(Language::Python)
-            .flat_map(|root| ["from", "import", ","].map(|lead| format!("{lead} {root}")));
-        Signs::new(python.chain(with_result_types(Language::Java).map(str::to_owned)).map(Sign::Spelling))
+pub fn may_import_sdk(file: &SourceFile) -> bool {
+    static IMPORTS: SignsByLanguage = SignsByLanguage::new(|language| {
+        let spelt = |root| Dialect::of(language).import_leads.iter().map(move |lead| format!("{lead}{root}"));
+        with_result_types(language).flat_map(spelt).map(Sign::Spelling).collect()
     });
-    IMPORTS.may_be_in(text)
+    let signs = IMPORTS.of(file.language);
+    !signs.is_empty() && signs.may_be_in(&file.text)
 }
 
 /// Whether code that cannot be parsed shows any sign of a tool or of an MCP server. Here only the raw text is at hand.

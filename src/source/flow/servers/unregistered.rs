@@ -79,9 +79,9 @@ impl<'m> Place<'m> {
 }
 
 /// Whether the expression gives a tool with its handler, which is yet to be added to a server.
-fn is_specification(expr: &Expr) -> bool {
+fn is_specification(expr: &Expr, language: Language) -> bool {
     let is_class = |name: &str| {
-        sdk::registrations(Language::Java).any(|(_, way)| match way {
+        sdk::registrations(language).any(|(_, way)| match way {
             Registers::Specification { ending, .. } => name.ends_with(ending),
             Registers::Paired { owner, .. } => name == *owner,
             _ => false,
@@ -89,8 +89,8 @@ fn is_specification(expr: &Expr) -> bool {
     };
     match &expr.kind {
         Kind::Name(name) => is_class(name),
-        Kind::Member(owner, name) => is_class(name) || is_specification(owner),
-        Kind::Call(inner, _) | Kind::New(inner, ..) => is_specification(inner),
+        Kind::Member(owner, name) => is_class(name) || is_specification(owner, language),
+        Kind::Call(inner, _) | Kind::New(inner, ..) => is_specification(inner, language),
         _ => false,
     }
 }
@@ -105,7 +105,7 @@ impl Machine<'_> {
             let handler = tool.handler.closure()?.unwrapped();
             let here = |found: Option<Unregistered>| Some((tool.site, found?));
             let (site, found) = match handler.class {
-                _ if !self.is_java() => {
+                _ if !self.host.dialect.has_only_classes => {
                     let of_module = || here(self.never_imported(app?, tool));
                     of_modules.entry(tool.site.unit).or_insert_with(of_module).clone().or_else(|| {
                         let run =
@@ -142,17 +142,10 @@ impl Machine<'_> {
         (sdk.about().unwired)(app, &self.host.units.all[tool.site.unit].file, class, tool.layer)
     }
 
-    /// Whether the application starts a server itself. A library leaves its tools to others.
-    fn is_started(&self, app: &Application) -> bool {
-        match self.is_java() {
-            true => app.has_code("main", "void main(") && app.has_code("McpServer", "McpServer."),
-            false => !self.host.effects.serves.is_empty(),
-        }
-    }
-
     /// A Java specification that is dropped, or kept in a variable which nothing reads.
     fn never_added(&self, app: &Application, tool: &Registration) -> Option<Unregistered> {
         let Place { class, function, statement, .. } = Place::of(&self.module_of(tool).body, tool.site.at);
+        let is_specification = |value| is_specification(value, self.host.language);
         let why = match &statement?.step {
             Step::Evaluate(value) if is_specification(value) => "its specification is made and then dropped".to_owned(),
             Step::Assign { target, value: Some(value), declared: Some(_) } if is_specification(value) => {
@@ -170,7 +163,7 @@ impl Machine<'_> {
             }
             _ => return None,
         };
-        self.is_started(app).then_some(())?;
+        self.host.runtime.starts_server(self, app).then_some(())?;
         Unregistered::likely(why, "add the specification to the server, as the other tools are")
     }
 
@@ -185,9 +178,9 @@ impl Machine<'_> {
             || name.starts_with("__");
         // A function that makes a server may be an entry point, which only a build file names.
         let server = &self.host.registry.servers[tool.server];
-        let makes_server = match self.is_java() {
-            true => self.has_code(site, "McpServer."),
-            false => server
+        let makes_server = match self.host.dialect.server_factory {
+            Some(factory) => self.has_code(site, factory),
+            None => server
                 .home
                 .as_ref()
                 .is_some_and(|home| home.statement.unit == site.unit && site.at.contains(home.statement.at)),
@@ -196,7 +189,12 @@ impl Machine<'_> {
             let reach = self.graph.reach([site], |_| true);
             self.host.effects.serves.iter().any(|serve| reach.contains(serve.function))
         };
-        if is_hook || makes_server || !self.graph.calls_of(site).is_empty() || serves() || !self.is_started(app) {
+        if is_hook
+            || makes_server
+            || !self.graph.calls_of(site).is_empty()
+            || serves()
+            || !self.host.runtime.starts_server(self, app)
+        {
             return None;
         }
         let is_alone = |class: &&Class| {
@@ -205,7 +203,7 @@ impl Machine<'_> {
                 && file.path.file_stem().is_some_and(|stem| *stem == *class.name)
                 && !app.has_path_with(&class.name)
         };
-        let why = match class.filter(|_| self.is_java()).filter(is_alone) {
+        let why = match class.filter(|_| self.host.dialect.has_only_classes).filter(is_alone) {
             Some(class) => format!("nothing uses `{}`", class.name),
             None => app.is_unused(name).then(|| format!("nothing calls `{name}`"))?,
         };

@@ -18,8 +18,7 @@ fn attribute<'a>(annotation: &'a Expr, name: &str) -> Option<&'a Expr> {
 
 impl Machine<'_> {
     fn java_methods_in(&self, entries: &[UnitId]) -> Vec<Rc<Closure>> {
-        let defined = if self.is_java() { &self.defined[..] } else { &[] };
-        defined.iter().filter(|method| entries.contains(&self.function_site(method).unit)).cloned().collect()
+        self.defined.iter().filter(|method| entries.contains(&self.function_site(method).unit)).cloned().collect()
     }
 
     fn post_processes(&self, entries: &[UnitId], bean: &str) -> bool {

@@ -26,14 +26,18 @@ use std::sync::Arc;
 
 pub use self::views::View;
 use super::{Dialect, Runtime};
+use crate::base::finding::Location;
+use crate::base::outcome::Confidence;
 use crate::machine::ir::{Expr, Extent, Function, Kind, Name, Parameter, Step, visit_statements};
 use crate::machine::value::Site;
 use crate::machine::value::{Arguments, ClassId, Closure, RecordKind, Shape, UnitId, Val};
 use crate::machine::{Event, MethodCall};
 use crate::source::SourceFile;
+use crate::source::config::{self, ConfigFiles, Served};
 use crate::source::contract::Layer;
 use crate::source::contract::frame::Habits;
-use crate::source::flow::servers::Sign;
+use crate::source::flow::boundary::Form;
+use crate::source::flow::servers::{Application, Sign};
 use crate::source::flow::types::own_exception;
 use crate::source::flow::{Machine, Sources};
 use serde_json::Value;
@@ -42,17 +46,51 @@ pub struct Java;
 
 pub static DIALECT: Dialect = Dialect {
     awaits_results: true,
-    streams_follow_locale: true,
+    streams_follow_locale: Some("before Java 18, "),
     redirects: || vec![Sign::tokens(".setOut(")],
     tool_marks: &["@Tool", "@McpTool", "@MCPTool"],
     code_folder: "src/main/java",
     unread_folders: &["src/main/kotlin", "src/main/groovy", "src/main/scala"],
     hooks: &["McpResource", "McpPrompt", "PostConstruct"],
     hooks_are_scanned: true,
+    boundary: Some(Form::Class),
+    has_only_classes: true,
+    has_checked_exceptions: true,
+    fills_trees_by: Some(".put"),
+    gives_null: &[".orElse(null)"],
+    takes_schema_as_text: true,
+    spells_out_entries: true,
+    server_factory: Some("McpServer."),
     ..Dialect::PLAIN
 };
 
 impl Runtime for Java {
+    fn register_declared(&self, machine: &mut Machine, entries: &[UnitId]) {
+        machine.register_annotated(entries);
+    }
+
+    fn register_rest(&self, machine: &mut Machine, entries: &[UnitId]) {
+        machine.register_reflected(entries);
+    }
+
+    fn starts_server(&self, _: &Machine, app: &Application) -> bool {
+        app.has_code("main", "void main(") && app.has_code("McpServer", "McpServer.")
+    }
+
+    fn check_config<'a>(&self, machine: &'a Machine, files: &'a ConfigFiles<'a>, served: Served) -> Option<Confidence> {
+        config::console(files, machine.host.files, served)
+    }
+
+    fn streams_in_locale(
+        &self,
+        machine: &Machine,
+        dispatchers: &[&SourceFile],
+        has_words: bool,
+    ) -> [Option<Location>; 2] {
+        let (output, input) = charset::in_locale(machine.host.files, dispatchers);
+        [output.filter(|_| has_words), input]
+    }
+
     fn import(&self, machine: &mut Machine, unit: UnitId, path: &Name, _hops: usize) -> Val {
         own_name(machine, unit, path).unwrap_or_else(|| Shape::External(path.clone()).into())
     }
@@ -150,7 +188,7 @@ impl Runtime for Java {
 
     fn notice(&self, machine: &mut Machine, event: Event) {
         match event {
-            Event::Evaluated(expr) => machine.note_inserted_view(expr),
+            Event::Evaluated(expr, _) => machine.note_inserted_view(expr),
             Event::Assigned { target: Expr { kind: Kind::Name(name), .. }, expr, .. } => {
                 machine.note_assigned_view(name, expr);
                 machine.note_process(name, expr);

@@ -6,10 +6,12 @@ pub mod charset;
 mod children;
 pub mod client;
 pub mod editing;
+pub mod false_tests;
 mod library;
 pub mod lower;
 mod methods;
 mod modules;
+mod needs;
 pub mod objects;
 mod plugins;
 pub mod search;
@@ -20,20 +22,28 @@ mod signature;
 pub mod streams;
 mod timeouts;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Dialect, Runtime};
+use crate::base::finding::Location;
+use crate::base::outcome::Confidence;
+use crate::base::syntax::last_name;
 use crate::machine::ir::{CONSTRUCTOR, Expr, Extent, Kind, Name, Operator};
 use crate::machine::text::Text;
 use crate::machine::value::Site;
 use crate::machine::value::{Arguments, ClassId, Closure, Pending, RecordKind, Shape, UNKNOWN, UnitId, Val};
 use crate::machine::{Event, MethodCall};
+use crate::source::config::{self, ConfigFiles, Served};
 use crate::source::contract::Layer;
 use crate::source::contract::frame::Habits;
+use crate::source::contract::python::MEDIA;
+use crate::source::flow::boundary::Form;
 use crate::source::flow::servers::Sign;
 use crate::source::flow::types::own_exception;
 use crate::source::flow::{Machine, Units};
+use crate::source::sdk::is_of_python_sdk;
+use crate::source::{SourceFile, Tool};
 use serde_json::Value;
 
 pub struct Python;
@@ -44,7 +54,7 @@ pub static DIALECT: Dialect = Dialect {
     imports_spell_files: true,
     stdin: Some("sys.stdin"),
     buffers_stdout: true,
-    streams_follow_locale: true,
+    streams_follow_locale: Some(""),
     redirects: || {
         ["sys.stdout = sys.stderr", "redirect_stdout(", "builtins.print =", "= sys.stdout, sys.stderr"]
             .map(Sign::spelt)
@@ -57,6 +67,11 @@ pub static DIALECT: Dialect = Dialect {
     index_file: "__init__",
     launchers: &["main", "__main__", "cli", "run"],
     reflects: &["getattr"],
+    boundary: Some(Form::Functions),
+    inherits_constructors: true,
+    import_leads: &["from ", "import ", ", "],
+    clients_import_sdk: true,
+    fills_tables_on_import: true,
     hooks: &[
         "resource",
         "prompt",
@@ -71,6 +86,29 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 impl Runtime for Python {
+    fn add_entries(&self, entries: &mut Vec<UnitId>, units: &mut Units, named: &[PathBuf]) {
+        false_tests::add_imported_tools(entries, units, named);
+    }
+
+    fn needed_files(&self, tools: &[Tool], units: &mut Units) -> Vec<PathBuf> {
+        needs::imported_by(tools, units)
+    }
+
+    fn check_config<'a>(&self, machine: &'a Machine, files: &'a ConfigFiles<'a>, _: Served) -> Option<Confidence> {
+        config::open_ranges(files, machine.host.units.all.iter().map(|unit| &unit.file));
+        None
+    }
+
+    fn streams_in_locale(&self, machine: &Machine, _: &[&SourceFile], _: bool) -> [Option<Location>; 2] {
+        let modules: Vec<_> = machine.host.units.all.iter().map(|unit| (&*unit.file, &*unit.module)).collect();
+        charset::in_locale(&modules).into()
+    }
+
+    fn is_media(&self, machine: &mut Machine, declared: &Expr) -> bool {
+        let is_helper = |shape: &Shape| matches!(shape, Shape::External(path) if is_of_python_sdk(path) && MEDIA.contains(&last_name(path)));
+        machine.evaluate(declared).holds(1, &is_helper)
+    }
+
     fn import(&self, machine: &mut Machine, unit: UnitId, path: &Name, hops: usize) -> Val {
         modules::import(machine, unit, path, hops)
     }

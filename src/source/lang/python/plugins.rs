@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::needs::files_of;
 use crate::machine::ir::{Class, Extent, Kind, Statement, Step, statements_around, visit_expressions};
 use crate::machine::value::{Arguments, ClassId, Closure, Length, Shape, Val};
 use crate::source::flow::Machine;
-use crate::source::flow::needs::files_of;
 use crate::source::lang::semantics::prefilter;
 
 /// A module that fills a table as it loads has one of these, unless it only passes names on.

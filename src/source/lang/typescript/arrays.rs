@@ -45,6 +45,16 @@ pub fn method(machine: &mut Machine, array: &Shape, call: MethodCall) -> Option<
                 _ => Val::list(kept, if is_sure { Length::Exact } else { Length::Unsure }),
             }
         }
+        ("reduce", Some(_)) if is_callback && arguments.positional.len() == 2 && all.holds_code() => {
+            let ended = machine.frame.ended;
+            let mut table = arguments.at(1);
+            for item in machine.unrolled(&all)? {
+                table =
+                    machine.call(&first, &Arguments::of(vec![table, item, Shape::Number(None).into(), UNKNOWN]), at);
+                machine.frame.ended = ended;
+            }
+            Some(table).filter(Val::holds_code).map_or(UNKNOWN, |table| table.widened())
+        }
         ("filter", Some(list)) => {
             run_callbacks(machine, arguments, at);
             let is_set = |item: &Val| Some(item.keeping(|alt| !matches!(alt.shape, Shape::Null | Shape::Bool(_))));

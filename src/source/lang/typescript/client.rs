@@ -11,14 +11,19 @@ use crate::source::sdk::Sdk;
 /// From 2.0, clients have a package of their own.
 const CLIENT_PACKAGE: &str = "@modelcontextprotocol/client";
 
+pub fn imports_sdk(file: &SourceFile) -> bool {
+    let mut roots = Sdk::official(Language::TypeScript).about().imports.iter().chain([&CLIENT_PACKAGE]);
+    roots.any(|root| file.semantics().imports_under(root))
+}
+
 pub fn may_call_tools(file: &SourceFile) -> bool {
     let code = file.semantics();
-    let mut roots = Sdk::official(Language::TypeScript).about().imports.iter().chain([&CLIENT_PACKAGE]);
     let may_call =
         || file.text.contains("callTool") || (file.text.contains(".request") && file.text.contains("tools/call"));
-    prefilter(may_call)
-        && roots.any(|root| code.imports_under(root))
-        && (code.has_code(".callTool(") || (code.has_code(".request(") && code.has_string("tools/call")))
+    let calls = || code.has_code(".callTool(") || (code.has_code(".request(") && code.has_string("tools/call"));
+    // Another file may make the client. Then the call must have the SDK's own form.
+    let has_form = || code.has_code(".callTool({") && code.has_code("arguments") && code.has_code("content");
+    prefilter(may_call) && ((imports_sdk(file) && calls()) || has_form())
 }
 
 pub fn tool_calls(index: &Index) -> Vec<Start> {
@@ -29,6 +34,7 @@ pub fn tool_calls(index: &Index) -> Vec<Start> {
             // A method of the project's own may have the same name and the same argument.
             "callTool" if receiver.is_named("this") => false,
             "callTool" => is_client(index, receiver).unwrap_or_else(|| entry(first, "name").is_some()),
+            "request" if arguments.get(1).is_some_and(|schema| schema.value.is_named("CallToolResultSchema")) => true,
             "request" => entry(first, "method").and_then(Expr::text).is_some_and(|it| &**it == "tools/call"),
             _ => false,
         };

@@ -15,7 +15,8 @@ use crate::source::skipped::{Cause, Skipped, legible};
 
 /// Parts of a file's name, between dots.
 const MARKS: &[&str] = &["d", "min", "bundle", "test", "spec", "e2e", "stories", "bench"];
-const TEST_FOLDERS: &[&str] = &["__tests__", "__mocks__", "__fixtures__"];
+const TEST_FOLDERS: &[&str] =
+    &["__tests__", "__mocks__", "__fixtures__", "testHelpers", "test-helpers", "testUtils", "test-utils"];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "out", "coverage"];
 /// No person writes lines that are longer on average.
 const MINIFIED_LINE_BYTES: usize = 400;
@@ -49,7 +50,10 @@ fn may_serve(text: &str) -> bool {
     static SIGN: LazyLock<Regex> = LazyLock::new(|| {
         let roots = Sdk::of_language(Language::TypeScript).flat_map(|sdk| sdk.about().server_imports);
         let roots = roots.chain(super::unseen::FRAMEWORKS);
-        let imports = roots.map(|root| format!(r#"["']{}["'/]"#, root.replace('.', "/")));
+        let folder = r"(?:@[\w.^~]+)?(?:/dist/\w+)?/";
+        let imports = roots.map(|root| format!(r#"["':]{}["'/@]"#, root.replace('.', folder)));
+        // In a workspace, another package may make the server.
+        let imports = imports.chain([r#"\.registerTool\(\s*["']"#.to_owned()]);
         let by_hand = r#"(?:case|=)\s*["'`]tools/call["'`]|["'`]tools/call["'`]\]?\s*[:(=]|(?:CALL\w*\s*:|\()\s*["'`]tools/call["'`]\s*(?:[,}]\s*(?:async|\(|function|[A-Z_]+:|\n))"#;
         Regex::new(&format!("(?-u){}|{by_hand}", imports.collect::<Vec<_>>().join("|"))).expect("the pattern is valid")
     });

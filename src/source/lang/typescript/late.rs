@@ -51,12 +51,17 @@ fn replaces_method(file: &SourceFile) -> bool {
     descendants(tree.root_node()).filter(|node| node.kind() == "assignment_expression").find_map(replaces).is_some()
 }
 
-/// Whether the variable that has the result here is given to a call that may set its flag.
-pub fn may_flag(machine: &Machine, origin: &Origin) -> bool {
+/// Whether the package may set the flag of a result that exists already.
+pub fn sets_flags(machine: &Machine) -> bool {
     let sets = |file: &SourceFile| {
         NAMES_FLAG.are_in(file) && file.semantics().has_code("Object.assign(") || SETS_FLAG.are_in(file)
     };
     let in_any = || machine.host.files.iter().any(|file| sets(file));
+    *machine.host.script.late.sets_flags.get_or_init(in_any)
+}
+
+/// Whether the variable that has the result here is given to a call that may set its flag.
+pub fn may_flag(machine: &Machine, origin: &Origin) -> bool {
     let Some(function) = machine.graph.functions.get(&origin.function) else { return false };
     let body = &function.body.statements;
     let around = statements_around(body, origin.site.at);
@@ -65,7 +70,7 @@ pub fn may_flag(machine: &Machine, origin: &Origin) -> bool {
         Some(Step::Assign { target: Expr { kind: Kind::Name(name), .. }, .. }) => (name, false),
         _ => return false,
     };
-    if !*machine.host.script.late.sets_flags.get_or_init(in_any) {
+    if !sets_flags(machine) {
         return false;
     }
     let mut is_lent = false;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::lower::intrinsic;
-use super::{http, loggers, modules, promises, servers, streams, zod};
+use super::{http, json, loggers, modules, promises, runners, servers, streams, unseen, zod};
 use crate::machine::extended;
 use crate::machine::ir::{Extent, Name};
 use crate::machine::text::Text;
@@ -23,6 +23,7 @@ pub fn call(machine: &mut Machine, path: &Name, name: &str, arguments: &Argument
         .or_else(|| streams::call(machine, path, name, arguments))
         .or_else(|| promises::call(machine, path, arguments, at))
         .or_else(|| loggers::call(machine, path, arguments))
+        .or_else(|| runners::call(machine, path, arguments, at))
         .or_else(|| http::call(path, name))
         .or_else(|| built_in(machine, path, name, arguments, at));
     known.unwrap_or_else(|| {
@@ -33,6 +34,7 @@ pub fn call(machine: &mut Machine, path: &Name, name: &str, arguments: &Argument
 
 fn built_in(machine: &mut Machine, path: &str, name: &str, arguments: &Arguments, at: Extent) -> Option<Val> {
     let first = arguments.at(0);
+    let path = path.strip_prefix("globalThis.").unwrap_or(path);
     Some(match path {
         "JSON.stringify" => match first.only() {
             // An error has no members that JSON shows.
@@ -42,7 +44,7 @@ fn built_in(machine: &mut Machine, path: &str, name: &str, arguments: &Arguments
                 Text::of("{}").into()
             }
             Some(Shape::Cause) => Text::joined([&first]).into(),
-            _ => Text::json(first, machine.site(at)).into(),
+            _ => Text::json(json::replaced(machine, first, &arguments.at(1), at), machine.site(at)).into(),
         },
         "yaml.stringify" | "js-yaml.dump" | "util.inspect" => Text::dump(first).into(),
         "JSON.parse" => parsed(&first),
@@ -75,6 +77,10 @@ fn built_in(machine: &mut Machine, path: &str, name: &str, arguments: &Arguments
                 modules::path(first.literal()?, if path == "import" { modules::WHOLE } else { modules::REQUIRED });
             machine.resolve(machine.frame.function.unit, &module, 0)
         }
+        intrinsic::STATE_MACHINE => {
+            unseen::note_state_machine(machine, at);
+            UNKNOWN
+        }
         "process.exit" => Val::never(),
         intrinsic::THROWN_TEXT => exception(THROWN_TEXT, Some(&first)),
         intrinsic::THROWN_OBJECT => exception(THROWN_OBJECT, first.record().and_then(|own| own.get("message"))),
@@ -103,18 +109,29 @@ pub fn listed(fields: &[(Name, Val)], is_whole: bool, what: &str) -> Val {
             _ => Shape::Tuple([key, value.clone()].into()).into(),
         }
     };
+    // A loop over the names of a table of handlers must run once for each.
+    let is_table =
+        || fields.iter().any(|(_, value)| value.holds_code()) && fields.iter().all(|(key, _)| !key.is_empty());
+    let is_whole = is_whole || (what == "keys" && is_table());
     Val::list(fields.iter().map(item).collect(), if is_whole { Length::Exact } else { Length::Unsure })
 }
 
 /// One object for each possibility of the parts. A part that is not known is taken to replace no member.
 fn spread(machine: &mut Machine, parts: &Arguments) -> Val {
+    let constants = &machine.host.script.constants;
     let add = |object: &Shape, more: &Shape| {
         let Shape::Record(object) = object else { return UNKNOWN };
         let mut object = (**object).clone();
         match more {
+            Shape::Record(more) if constants.has(more) => {
+                object.absorb(&Record { exact: true, ..(**more).clone() }.into())
+            }
             Shape::Record(more) => object.absorb(&Shape::Record(more.clone()).into()),
             Shape::Null | Shape::Bool(_) => {}
             _ => object.exact = false,
+        }
+        if !object.exact {
+            constants.set_apart(&mut object);
         }
         object.into()
     };

@@ -1,6 +1,7 @@
-//! Pino and winston, which write to stdout unless they are told otherwise.
+//! Pino, winston and dotenv, which write to stdout unless they are told otherwise.
 
 use crate::machine::ir::{Kind, Operator, visit_expressions};
+use crate::machine::text::Text;
 use crate::machine::value::{Arguments, Record, Shape, UNKNOWN, Val};
 use crate::source::flow::Machine;
 use crate::source::flow::effects::Touch;
@@ -14,15 +15,25 @@ pub fn call(machine: &mut Machine, path: &str, arguments: &Arguments) -> Option<
     let stream = |is_stdout: bool| Shape::Foreign(if is_stdout { TO_STDOUT } else { path }.into()).into();
     match path {
         "pino.destination" => {
-            return Some(stream(given.is_none() || is_stdout(&first) || leads_to_stdout(&first, "dest")));
+            return Some(stream(
+                given.is_none() || is_stdout(&first) || ["dest", "fd"].iter().all(|it| leads_to_stdout(&first, it)),
+            ));
         }
         "pino.transport" => return Some(stream(is_stdout_transport(&first))),
+        "pino.multistream" => {
+            let mut all = first.shapes().flat_map(Shape::parts);
+            return Some(stream(all.any(|it| is_stdout(it.record().and_then(|own| own.get("stream")).unwrap_or(it)))));
+        }
         "pino-pretty" => return Some(stream(given.is_none() || leads_to_stdout(&first, "destination"))),
         "pino" | "pino.pino" | "pino.default" => {
             let options = first.record().filter(|options| options.exact);
             let writes = match &arguments.positional[..] {
                 [] => true,
                 [_] if let Some(options) = options => options.get("transport").is_none_or(is_stdout_transport),
+                // A transport takes the place of the stream.
+                [_, stream] if let Some(transport) = options.and_then(|options| options.get("transport")) => {
+                    is_stdout_transport(transport) && (transport.truth() == Some(true) || is_stdout(stream))
+                }
                 [.., last] => is_stdout(last),
             };
             if writes && !options.is_some_and(|options| is_silent(options)) {
@@ -32,17 +43,32 @@ pub fn call(machine: &mut Machine, path: &str, arguments: &Arguments) -> Option<
         "winston.transports.Console" if given.is_none() => note(machine, "winston's console log", true),
         "winston.transports.Console" => {
             let options = first.record().filter(|options| options.exact && !is_silent(options))?;
-            let mut lists = ["stderrLevels", "consoleWarnLevels"].into_iter().filter_map(|name| options.get(name));
-            let lacks_info = |levels: &Val| match levels.only() {
-                Some(Shape::List(_)) => {
-                    machine.contains(levels, &crate::machine::text::Text::of("info").into()) == Some(false)
-                }
-                _ => false,
+            let lists = ["stderrLevels", "consoleWarnLevels"].into_iter().filter_map(|name| options.get(name));
+            let mut lacks = |level: &str| {
+                let level = Text::of(level).into();
+                lists
+                    .clone()
+                    .all(|it| matches!(it.only(), Some(Shape::List(_))) && machine.contains(it, &level) == Some(false))
             };
             // The logger's own level may leave only those that go to stderr.
             let is_sure = lists.clone().next().is_none();
-            if lists.all(lacks_info) {
+            if lacks("info") || lacks("error") {
                 note(machine, "winston's console log", is_sure);
+            }
+        }
+        "winston.transports.Stream"
+            if first.record().is_some_and(|it| !is_silent(it) && it.get("stream").is_some_and(is_stdout)) =>
+        {
+            note(machine, "winston's log", true);
+        }
+        "dotenv.config" | "dotenv.configDotenv" => {
+            let is_loud =
+                |options: &Record| options.exact && options.get("quiet").is_none_or(|it| it.truth() == Some(false));
+            let is_set = || machine.file().semantics().has_code("DOTENV_CONFIG_QUIET");
+            if (given.is_none() || first.record().is_some_and(|it| is_loud(it))) && !is_set() {
+                // Earlier versions say nothing, and later ones use stderr.
+                let touch = Touch::LogInVersion { package: "npm:dotenv", major: 17 };
+                machine.touch_stream(touch, "the start-up line of dotenv 17", machine.frame.statement);
             }
         }
         _ => return None,

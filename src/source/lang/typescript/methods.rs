@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::library::{listed, run_callbacks};
-use super::{arrays, zod};
+use super::lower::intrinsic;
+use super::{arrays, runners, zod};
 use crate::machine::ir::THIS;
 use crate::machine::text::Text;
 use crate::machine::value::{Arguments, Length, Pending, Record, RecordKind, Shape, UNKNOWN, Val};
@@ -13,6 +14,20 @@ use crate::source::flow::library::text_method;
 
 /// The callbacks that these get serve HTTP or one command of a command line, so what they print is on no wire.
 const ELSEWHERE: &[&str] = &["listen", "action", "command", "get", "post", "put", "delete", "all", "use"];
+
+/// The callbacks that these get run in a browser.
+const IN_PAGE: &[&str] = &[
+    "evaluate",
+    "evaluateAll",
+    "evaluateHandle",
+    "evaluateOnNewDocument",
+    "$eval",
+    "$$eval",
+    "addInitScript",
+    "waitForFunction",
+    "executeScript",
+    "executeAsyncScript",
+];
 
 pub fn changing(
     machine: &mut Machine,
@@ -43,6 +58,8 @@ pub fn reading(machine: &mut Machine, shape: &Shape, call: MethodCall) -> Val {
     let MethodCall { name, arguments, at, .. } = call;
     let (this, first) = (Val::from(shape.clone()), arguments.at(0));
     match (shape, &**name) {
+        (Shape::Record(map), intrinsic::PAIRS) if map.kind == RecordKind::Map => listed(&map.fields, false, "entries"),
+        (_, intrinsic::PAIRS) => this,
         (Shape::Record(schema), _) if zod::is_schema(schema) => zod::method(schema, name, arguments),
         (Shape::Record(object), _) => of_object(machine, object, call),
         (Shape::Class(_), _) => {
@@ -66,13 +83,16 @@ pub fn reading(machine: &mut Machine, shape: &Shape, call: MethodCall) -> Val {
             list.derived(|list| reading(machine, &list.shape, call))
         }
         (_, "toString" | "toFixed" | "toISOString") => Text::unknown().into(),
-        _ => arrays::method(machine, shape, call).unwrap_or_else(|| {
-            let when = machine.frame.when;
-            machine.frame.when.is_aside |= machine.is_starting && ELSEWHERE.contains(&&**name);
-            run_callbacks(machine, arguments, at);
-            machine.frame.when = when;
-            UNKNOWN
-        }),
+        _ => arrays::method(machine, shape, call).or_else(|| runners::method(machine, shape, call)).unwrap_or_else(
+            || {
+                let when = machine.frame.when;
+                machine.frame.when.is_aside |=
+                    (machine.is_starting && ELSEWHERE.contains(&&**name)) || IN_PAGE.contains(&&**name);
+                run_callbacks(machine, arguments, at);
+                machine.frame.when = when;
+                UNKNOWN
+            },
+        ),
     }
 }
 

@@ -4,32 +4,44 @@
 
 mod arrays;
 pub mod client;
+mod constants;
+mod dropped;
 pub mod files;
 mod http;
+mod json;
 pub mod late;
 mod library;
 mod loggers;
 pub mod lower;
 mod methods;
-mod modules;
+pub mod modules;
+mod off_wire;
 mod parse;
 mod promises;
+mod routing;
+mod runners;
 pub mod semantics;
 mod servers;
 mod streams;
 mod tasks;
+pub mod tree;
 mod unseen;
 mod zod;
 
 use std::path::Path;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Dialect, Runtime};
 use crate::base::outcome::{Confidence, Observation};
-use crate::machine::ir::{CONSTRUCTOR, Extent, Function, Name};
+use crate::machine::ir::{CONSTRUCTOR, Expr, Extent, Function, Kind, Name};
 use crate::machine::text::Text;
-use crate::machine::value::{Arguments, ClassId, Closure, Record, RecordKind, Shape, UnitId, Val};
+use crate::machine::value::{Arguments, ClassId, Closure, Record, RecordKind, Shape, Site, UnitId, Val};
 use crate::machine::{self, Event, MethodCall, awaited};
+use crate::source::SourceFile;
+use crate::source::flow::boundary::Form;
+use crate::source::flow::effects::Doubts;
 use crate::source::flow::mishaps::Trouble;
 use crate::source::flow::servers::Sign;
 use crate::source::flow::types::own_exception;
@@ -46,15 +58,21 @@ pub static DIALECT: Dialect = Dialect {
     imports_spell_files: true,
     may_load: modules::may_load,
     stdin: Some("process.stdin"),
-    redirects: || {
-        ["console.log =", "globalThis.console =", "global.console =", "stdout.write =", "console["]
-            .map(Sign::tokens)
-            .into()
+    redirects: || ["stdout.write =", "stdout as any).write ="].map(Sign::tokens).into(),
+    replaces_prints: || {
+        let assigns = ["console.log =", "globalThis.console =", "global.console ="];
+        let casts = ["console as any).log =", "as any).console ="];
+        let helpers = ["Object.assign(console,", "defineProperty(console,"];
+        let entries = ["console[", "console as any)["].map(|table| Sign::EntrySet(table.to_owned()));
+        assigns.into_iter().chain(casts).chain(helpers).map(Sign::tokens).chain(entries).collect()
     },
-    writes_at_load: || vec![Sign::spelt("\nconsole.log("), Sign::spelt("\nconsole.info(")],
+    writes_at_load: || ["\nconsole.log(", "\nconsole.info(", "\ndotenv.config("].map(Sign::spelt).into(),
     launchers: &["index", "main", "cli"],
     print: "console.log(",
     reflects: &["readdir", "readdirSync", "glob", "default", "exports"],
+    boundary: Some(Form::OwnGates),
+    inherits_constructors: true,
+    routes_by_any_code: true,
     ..Dialect::PLAIN
 };
 
@@ -66,6 +84,9 @@ pub struct State {
     promises: Vec<promises::Settled>,
     tasks: tasks::Results,
     late: late::Known,
+    pub constants: constants::Constants,
+    /// The files whose async functions could not be followed.
+    with_state_machines: FxHashSet<UnitId>,
 }
 
 impl Runtime for TypeScript {
@@ -105,6 +126,18 @@ impl Runtime for TypeScript {
         })
     }
 
+    fn keyed(&self, machine: &mut Machine, object: &Shape, key: &Val) -> Option<Val> {
+        routing::keyed(machine, object, key)
+    }
+
+    fn shows_its_client(&self, file: &SourceFile) -> bool {
+        client::imports_sdk(file)
+    }
+
+    fn doubts_of_output(&self, machine: &Machine) -> Doubts {
+        off_wire::doubts(machine)
+    }
+
     fn method_value(&self, _: &mut Machine, mut methods: Vec<Rc<Closure>>) -> Option<Val> {
         methods.pop().map(|method| Shape::Function(method).into())
     }
@@ -141,7 +174,9 @@ impl Runtime for TypeScript {
 
     fn plain_method(&self, machine: &mut Machine, receiver: &Shape, call: MethodCall) -> Val {
         let plain = if http::is_marked(receiver) { &Shape::Unknown } else { receiver };
-        http::method(receiver, call).unwrap_or_else(|| methods::reading(machine, plain, call))
+        http::method(receiver, call)
+            .or_else(|| routing::method(machine, receiver, call))
+            .unwrap_or_else(|| methods::reading(machine, plain, call))
     }
 
     fn is_outside_data(&self, shape: &Shape) -> bool {
@@ -166,8 +201,8 @@ impl Runtime for TypeScript {
         servers::described(tool)
     }
 
-    fn notice_list(&self, machine: &mut Machine, answer: &Val, is_only: bool) {
-        servers::notice_list(machine, answer, is_only);
+    fn notice_list(&self, machine: &mut Machine, list: Site, answer: &Val, is_only: bool) {
+        servers::notice_list(machine, list, answer, is_only);
     }
 
     fn notice(&self, machine: &mut Machine, event: Event) {
@@ -175,8 +210,25 @@ impl Runtime for TypeScript {
             Event::Assigned { target, value, .. } if matches!(value.only(), Some(Shape::Server(_))) => {
                 machine.notice_home(target, value);
             }
+            // A module's variable often gets its client in `main`, or at the first call.
+            Event::Assigned { target: target @ Expr { kind: Kind::Name(name), .. }, value, .. }
+                if value.only().is_some_and(|own| own.object_class().is_some()) && is_unset_global(machine, name) =>
+            {
+                machine.store(target, value.clone(), false);
+            }
+            Event::Assigned { target: Expr { kind: Kind::Name(name), .. }, value, .. }
+                if machine.frame.definition.is_none() =>
+            {
+                constants::notice(machine, name, value)
+            }
+            Event::Assigned { expr, value, .. } if !machine.is_starting => {
+                dropped::notice_assignment(machine, expr, value)
+            }
+            Event::Evaluated(call, value) if let Some(table) = filled_table(machine, call, value) => {
+                machine.store(table, value.clone(), false);
+            }
             Event::Declared(statement) => modules::run_for_effect(machine, statement),
-            Event::Discarded(value) if !machine.is_starting && awaited(value).shapes().any(is_error_result) => {
+            Event::Evaluated(_, value) if !machine.is_starting && awaited(value).shapes().any(is_error_result) => {
                 machine.note_mishap(machine.frame.statement, Trouble::DroppedResult, Confidence::Guess);
             }
             Event::Filled(object) if machine.is_starting => {
@@ -185,6 +237,21 @@ impl Runtime for TypeScript {
             _ => {}
         }
     }
+}
+
+/// The `table` of `Object.assign(table, handlers)`, which gave `value`.
+fn filled_table<'e>(machine: &mut Machine, call: &'e Expr, value: &Val) -> Option<&'e Expr> {
+    let Kind::Call(callee, arguments) = &call.kind else { return None };
+    let assigns = matches!(&callee.kind, Kind::Member(owner, name) if &**name == "assign" && owner.is_named("Object"));
+    let table = &arguments.first().filter(|_| assigns && value.holds_code())?.value;
+    machine.evaluate(table).record().is_some_and(|own| own.kind == RecordKind::Map).then_some(table)
+}
+
+fn is_unset_global(machine: &Machine, name: &Name) -> bool {
+    let module = machine.module_scopes.get(&machine.frame.function.unit).copied();
+    machine.holder(name).filter(|scope| Some(*scope) == module && *scope != machine.frame.scope).is_some_and(|scope| {
+        machine.scopes[scope].variables[name].shapes().all(|shape| matches!(shape, Shape::Unknown | Shape::Null))
+    })
 }
 
 fn is_error_result(shape: &Shape) -> bool {

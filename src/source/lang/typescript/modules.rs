@@ -37,15 +37,28 @@ pub fn path(module: &str, name: &str) -> Name {
 pub fn dotted(module: &str) -> String {
     let module = module.trim_start_matches("node:").trim_start_matches("npm:");
     let module = EXTENSIONS.iter().find_map(|end| module.strip_suffix(end)).unwrap_or(module);
-    let dotted = module.replace('/', ".");
+    // Deno's specifiers have a version, and some paths lead into a package's build.
+    let is_library = !module.starts_with('.');
+    let parts = module.split('/').filter(|part| !is_library || !["dist", "esm", "cjs"].contains(part));
+    let parts = parts.map(|part| part.rfind('@').filter(|at| *at > 0).map_or(part, |at| &part[..at]));
+    let dotted = parts.collect::<Vec<_>>().join(".");
     if module.starts_with('@') { dotted.replacen('.', "/", 1) } else { dotted }
 }
+
+/// `@scope/name` and `/inner` of `@scope/name/inner`.
+pub fn split_package(module: &str) -> (&str, &str) {
+    let end = module.match_indices('/').nth(usize::from(module.starts_with('@')));
+    module.split_at(end.map_or(module.len(), |(at, _)| at))
+}
+
+/// By specifier. A library has none.
+type Files = FxHashMap<Box<str>, Option<Rc<Path>>>;
 
 #[derive(Default)]
 pub struct Resolver {
     /// With the paths of tsconfig.json, and without them for a project whose config cannot be read.
     resolvers: OnceCell<[oxc_resolver::Resolver; 2]>,
-    known: FxHashMap<(PathBuf, Box<str>), Option<Rc<Path>>>,
+    known: FxHashMap<UnitId, Files>,
     /// The folders of the packages in the same workspace, by name.
     members: Option<FxHashMap<String, PathBuf>>,
 }
@@ -78,19 +91,19 @@ impl Resolver {
 
 /// The project's file for a specifier. `None` for a library.
 fn file_of(machine: &mut Machine, unit: UnitId, module: &str) -> Option<Rc<Path>> {
-    let importer = machine.host.units.all[unit].path.clone();
-    let key = (importer.parent()?.to_owned(), module.into());
-    if let Some(known) = machine.host.script.resolver.known.get(&key) {
+    if let Some(known) = machine.host.script.resolver.known.get(&unit).and_then(|own| own.get(module)) {
         return known.clone();
     }
+    let importer = machine.host.units.all[unit].path.clone();
     let is_library = module.starts_with("node:") || module.starts_with("@modelcontextprotocol/") || module == "zod";
     let found = (!is_library).then(|| {
         machine.host.script.resolver.on_disk(&importer, module).or_else(|| match module.starts_with('.') {
-            true => unwritten(machine, &key.0, module),
+            true => unwritten(machine, importer.parent()?, module),
             false => in_workspace(machine, module),
         })
     });
-    machine.host.script.resolver.known.entry(key).or_insert(found.flatten().map(Rc::from)).clone()
+    let known = machine.host.script.resolver.known.entry(unit).or_default();
+    known.entry(module.into()).or_insert(found.flatten().map(Rc::from)).clone()
 }
 
 /// A file that only a patch has so far.
@@ -105,8 +118,8 @@ fn unwritten(machine: &mut Machine, folder: &Path, module: &str) -> Option<PathB
 fn in_workspace(machine: &mut Machine, module: &str) -> Option<PathBuf> {
     let (root, resolver) = (&machine.host.units.root, &mut machine.host.script.resolver);
     let members = resolver.members.get_or_insert_with(|| crate::source::project::workspace_members(root));
-    let end = module.match_indices('/').nth(usize::from(module.starts_with('@'))).map_or(module.len(), |(at, _)| at);
-    let (manifest, inner) = (members.get(&module[..end])?.join("package.json"), &module[end..]);
+    let (package, inner) = split_package(module);
+    let manifest = members.get(package)?.join("package.json");
     let inner = inner.strip_prefix("/dist").unwrap_or(inner);
     [format!("./src{inner}"), format!(".{inner}"), module.to_owned()]
         .iter()

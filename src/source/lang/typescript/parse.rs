@@ -17,6 +17,16 @@ const USUAL_DEPTH: usize = 1_000;
 const MAX_DEPTH: usize = 30_000;
 const STACK_BYTES_PER_TOKEN: usize = 8 << 10;
 
+/// For each byte. Every byte of every script is looked up here.
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// What `read` makes of the tree and of the place of its first error. `None` if the file nests too deeply.
 pub fn parsed<T: Send>(file: &SourceFile, read: impl FnOnce(&Program, Option<usize>) -> T + Send) -> Option<T> {
     let work = || {
@@ -41,9 +51,12 @@ pub fn parsed<T: Send>(file: &SourceFile, read: impl FnOnce(&Program, Option<usi
 fn depth(text: &[u8]) -> usize {
     // `floors` holds the count at which the next item starts, for each open bracket.
     let (mut open, mut most, mut floors, mut at) = (0, 0, Vec::new(), 0);
-    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let is_in_word = |byte: u8| IS_IN_WORD[usize::from(byte)];
     while let Some(&byte) = text.get(at).filter(|_| most < MAX_DEPTH) {
         at += 1;
+        if matches!(byte, b' ' | b'\t' | b'\r') {
+            continue;
+        }
         let rest = &text[at..];
         let starts_statement = || {
             let next = rest.trim_ascii_start();
@@ -64,7 +77,6 @@ fn depth(text: &[u8]) -> usize {
                 open = floors.last().copied().unwrap_or(0);
             }
             b'\n' => at += rest.len() - rest.trim_ascii_start().len(),
-            b' ' | b'\t' | b'\r' => {}
             b'/' if rest.starts_with(b"/") && text[..at - 1].last() != Some(&b':') => {
                 at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
             }
@@ -72,7 +84,9 @@ fn depth(text: &[u8]) -> usize {
                 at += memchr::memchr2(byte, b'\n', rest).filter(|end| rest[*end] == byte).map_or(0, |end| end + 1)
             }
             _ => {
-                at += rest.iter().take_while(|next| is_in_word(byte) && is_in_word(**next)).count();
+                if is_in_word(byte) {
+                    at += rest.iter().position(|next| !is_in_word(*next)).unwrap_or(rest.len());
+                }
                 open += 1;
             }
         }

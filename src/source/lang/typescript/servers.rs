@@ -16,6 +16,9 @@ use crate::source::sdk::{self, Method, Registers};
 /// The members of a tool's annotations. Any other object before the handler describes its input.
 const HINTS: &[&str] = &["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 
+/// More functions for one name come from a table that was not followed.
+const MAX_CHOICES: usize = 3;
+
 /// The SDK whose server class this is, and the layer of the class.
 fn server_class(path: &str) -> Option<(Sdk, Layer)> {
     let sdk = Sdk::of_import(Language::TypeScript, path)?;
@@ -44,7 +47,14 @@ pub fn method(machine: &mut Machine, MethodCall { object, receiver, name, argume
     let does = sdk::registrations(Language::TypeScript).find_map(|(_, way)| match way {
         Registers::Member(own, does) if **own == **name => Some(*does),
         _ => None,
-    })?;
+    });
+    let Some(does) = does else {
+        if machine.is_starting && name.ends_with("Tool") && registers_by_wrapper(receiver, arguments) {
+            let site = machine.site(at);
+            machine.host.registry.unresolved.push(site);
+        }
+        return None;
+    };
     let (first, site) = (arguments.at(0), machine.site(at));
     let last = arguments.positional.last().cloned().unwrap_or(UNKNOWN);
     let is_evident = match does {
@@ -85,6 +95,15 @@ pub fn method(machine: &mut Machine, MethodCall { object, receiver, name, argume
         }
     }
     Some(UNKNOWN)
+}
+
+/// Whether an object of unknown class gets what `registerTool` does.
+fn registers_by_wrapper(receiver: &Val, arguments: &Arguments) -> bool {
+    let [name, config, handler] = &arguments.positional[..] else { return false };
+    matches!(receiver.only(), Some(Shape::Unknown | Shape::Foreign(_)))
+        && name.literal().is_some()
+        && config.record().is_some_and(|config| config.get("description").is_some())
+        && handler.closure().is_some()
 }
 
 /// The method about tools that a string or the schema of a request stands for.
@@ -169,12 +188,19 @@ fn register(machine: &mut Machine, server: ServerId, tool: &Record, handler: &Va
     if definitions.is_empty() {
         return machine.register(plain);
     }
+    // A wrapper may choose between the tool's own function and one that refuses each call.
+    let functions = handler.shapes().filter(|shape| matches!(shape, Shape::Function(_)));
+    let mut handlers: Vec<Val> = functions.map(|function| function.clone().into()).collect();
+    if definitions.len() > 1 || !(2..=MAX_CHOICES).contains(&handlers.len()) {
+        handlers = vec![handler.clone()];
+    }
+    // The first one stands for the tool.
+    handlers.sort_by_key(|own| std::cmp::Reverse(own.closure().map(|own| own.function.body.size)));
     for definition in definitions {
-        machine.register(Registration {
-            name: Some(definition.name.clone()),
-            definition: Some(definition),
-            ..plain.clone()
-        });
+        for handler in &handlers {
+            let (name, definition) = (Some(definition.name.clone()), Some(definition.clone()));
+            machine.register(Registration { name, definition, handler: handler.clone(), ..plain.clone() });
+        }
     }
 }
 
@@ -184,13 +210,26 @@ pub fn described(tool: &Record) -> Record {
     Record { fields: tool.fields.iter().map(written).collect(), kind: tool.kind.clone(), exact: tool.exact }
 }
 
+/// A name that is a key of a table, or that is put together, stands nowhere. Then its description gives the place.
+fn placed(tool: Record, list: Site) -> Record {
+    let site_of = |member| if let Shape::Text(text) = tool.get(member)?.only()? { Some(text.site) } else { None };
+    match site_of("name") {
+        Some(None) => Record { kind: RecordKind::Definition(site_of("description").flatten().unwrap_or(list)), ..tool },
+        _ => tool,
+    }
+}
+
 /// Takes the tools from the answer to `tools/list`. Other objects with a name and a schema only may be tools.
-pub fn notice_list(machine: &mut Machine, answer: &Val, is_only: bool) {
+pub fn notice_list(machine: &mut Machine, list: Site, answer: &Val, is_only: bool) {
     let tools = machine.member(&awaited(answer), &"tools".into());
     let mut is_whole = is_only && matches!(tools.only(), Some(Shape::List(list)) if list.length == Length::Exact);
     let mut listed = Vec::new();
     for shape in tools.shapes().flat_map(Shape::parts).flat_map(Val::shapes) {
-        let own = if let Shape::Record(tool) = shape { machine.definitions_of(&described(tool)) } else { Vec::new() };
+        let own = if let Shape::Record(tool) = shape {
+            machine.definitions_of(&placed(described(tool), list))
+        } else {
+            Vec::new()
+        };
         is_whole &= !own.is_empty();
         listed.extend(own);
     }

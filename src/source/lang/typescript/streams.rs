@@ -52,7 +52,9 @@ pub fn call(machine: &mut Machine, path: &str, name: &str, arguments: &Arguments
                         let is_known = |given: &Val| {
                             given.record().map_or(matches!(given.only(), Some(Shape::List(_))), |own| own.exact)
                         };
-                        name == "fork" && option("silent").is_none() && arguments.values().skip(1).all(is_known)
+                        name == "fork"
+                            && option("silent").is_none_or(|it| it.truth() == Some(false))
+                            && arguments.values().skip(1).all(is_known)
                     }
                 }
             };

@@ -2,12 +2,13 @@
 
 use crate::base::outcome::Observation;
 use crate::base::outcome::gap::Extent;
-use crate::machine::top_level;
+use crate::machine::{ir, top_level};
 use crate::source::SourceFile;
 use crate::source::flow::{CAPTURE_IT, Machine};
 
 /// Frameworks that register tools, and make their results, in ways that mcpfix does not know.
 pub const FRAMEWORKS: &[&str] = &[
+    "@cyanheads/mcp-ts-core",
     "@nestjs-mcp/server",
     "@rekog/mcp-nest",
     "easy-mcp",
@@ -30,6 +31,9 @@ const OTHER_OFFERS: &[&str] = &[
     "setRequestHandler",
 ];
 
+/// A server with one of these surely means to have some.
+const TOOL_OFFERS: &[&str] = &[".tool(", ".tool.", ".registerTool", ".addTool", "(CallToolRequestSchema"];
+
 pub fn gap(machine: &Machine, has_tools: bool) -> Option<Observation> {
     let (files, registry) = (machine.host.files, &machine.host.registry);
     if let Some(gap) = files.iter().find_map(|file| of_framework(file, has_tools)) {
@@ -39,7 +43,7 @@ pub fn gap(machine: &Machine, has_tools: bool) -> Option<Observation> {
     let served = machine.host.effects.serves.first().filter(|_| !has_tools).map(|serve| serve.function.unit);
     let unit = made.or(served)?;
     let offers = |code: &&str| files.iter().any(|file| file.semantics().has_code(code));
-    if registry.unresolved.is_empty() && OTHER_OFFERS.iter().any(offers) {
+    if registry.unresolved.is_empty() && OTHER_OFFERS.iter().any(offers) && !TOOL_OFFERS.iter().any(offers) {
         return None;
     }
     // A library may leave the tools to those who use it, and a launcher may start another package's server.
@@ -47,6 +51,15 @@ pub fn gap(machine: &Machine, has_tools: bool) -> Option<Observation> {
     let site = registry.homes.first().map_or(top_level(unit), |home| home.statement);
     let what = "none of this server's tools was found, so none was checked";
     Some((if is_whole { Extent::Whole } else { Extent::Part }).at(machine.host.units.location(site), what, CAPTURE_IT))
+}
+
+/// For ES5, the compiler makes numbered steps of an async function. One finding stands for all those of a file.
+pub fn note_state_machine(machine: &mut Machine, at: ir::Extent) {
+    let site = machine.site(at);
+    if machine.host.script.with_state_machines.insert(site.unit) {
+        let what = "the async functions of this file are compiled for ES5, so they were not checked";
+        machine.host.units.leave_out(site, what, "check the TypeScript source, or run `mcpfix capture`");
+    }
 }
 
 fn of_framework(file: &SourceFile, has_tools: bool) -> Option<Observation> {

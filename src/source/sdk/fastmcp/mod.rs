@@ -32,6 +32,7 @@ pub static SDK: Descriptor = Descriptor {
     server_imports: &["fastmcp"],
     base: Some(Base::Follows { sdk: Sdk::Mcp, own: ON_MCP_2, needs: MCP_2 }),
     // Its servers also have the members of the official SDK's.
+    has_result_types: true,
     registers: &[
         Registers::Server { class: "FastMCP", layer: Layer::HighLevel },
         Registers::Masking { keyword: "mask_error_details" },

@@ -75,6 +75,7 @@ pub static SDK: Descriptor = Descriptor {
     ],
     imports: &["io.modelcontextprotocol"],
     server_imports: &["io.modelcontextprotocol.server", "io.modelcontextprotocol.modern.server"],
+    has_result_types: true,
     registers: &[
         Registers::Definition {
             class: "Tool",

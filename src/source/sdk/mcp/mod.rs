@@ -53,6 +53,7 @@ pub static SDK: Descriptor = Descriptor {
     }],
     imports: &["mcp", "mcp_types"],
     server_imports: &["mcp.server"],
+    has_result_types: true,
     registers: &[
         Registers::Server { class: "FastMCP", layer: Layer::HighLevel },
         Registers::Server { class: "MCPServer", layer: Layer::HighLevel },

@@ -34,7 +34,7 @@ pub fn in_source<'a>(function: Syntax<'a>, sources: &'a Sources) -> Vec<Syntax<'
         let owner = match parent.kind() {
             "attribute" | "method_invocation" if is_member => parent.field("object"),
             "method_reference" => parent.first().filter(|first| first != name),
-            _ if name.is_java() || !name.is_variable() => return false,
+            _ if name.dialect().has_only_methods || !name.is_variable() => return false,
             _ => None,
         };
         match (owner.map(|owner| last_name(owner.text())), class) {
@@ -45,7 +45,7 @@ pub fn in_source<'a>(function: Syntax<'a>, sources: &'a Sources) -> Vec<Syntax<'
             (Some(owner), None) => {
                 !is_here && is_imported(owner, *name) && has_word(&name.file.text, module_name(function.file))
             }
-            (None, Some(_)) if !name.is_java() => false,
+            (None, Some(_)) if !name.dialect().has_only_methods => false,
             (None | Some("self" | "this" | "cls"), Some(class)) => is_here || has_word(&name.file.text, class.name()),
             (Some(owner), Some(class)) if is_here => owner == class.name() || !(has_namesake || function.holds(*name)),
             (Some(_), Some(class)) => !has_namesake || supertypes(class).any(|known| has_word(&name.file.text, known)),
@@ -95,7 +95,9 @@ impl<'a> Unread<'a> {
         let calls = |file: &&Arc<SourceFile>| {
             let is_call =
                 |at: usize| file.text[at + name.len()..].starts_with('(') && !file.text[..at].ends_with("def ");
-            let names_home = |line: &str| (function.is_java() || line.contains("import")) && has_word(line, home);
+            let names_home = |line: &str| {
+                (function.dialect().imports_only_shorten || line.contains("import")) && has_word(line, home)
+            };
             file.language == function.file.language
                 && whole_words(&file.text, name).any(is_call)
                 && file.text.lines().any(names_home)

@@ -10,7 +10,7 @@ use super::remit::{Asked, Remit};
 use super::steps::{self, Role, Step};
 use super::syntax::Syntax;
 use super::vocabulary::is_inert_decorator;
-use super::{Request, Sides, flag, form, invented, script, work};
+use super::{Request, Sides, flag, form, invented, work};
 use crate::codemod::typescript::Difference;
 use crate::rules::Cure;
 
@@ -22,7 +22,7 @@ pub struct Account {
 
 pub fn account<'a>(old_root: Syntax<'a>, new_root: Syntax<'a>, request: &Request, sides: &'a Sides<'a>) -> Account {
     let (old, new) = (steps::of(old_root), steps::of(new_root));
-    let (old_imports, new_imports) = (imports::all(old_root), imports::all(new_root));
+    let (old_imports, new_imports) = ((old_root.dialect().imports)(old_root), (new_root.dialect().imports)(new_root));
     let remit = Remit::of(old_root, &old, &old_imports, request.brief.targets, &request.suspect_code, request.tools);
     let names = old_root
         .walk()
@@ -41,9 +41,7 @@ pub fn account<'a>(old_root: Syntax<'a>, new_root: Syntax<'a>, request: &Request
     let mut file = File { old: &old, new: &new, asked, names, is_described, has_open_top, sides, account };
     let is_ported = |import: &Import| is_described || remit.is_ported(import);
     file.account.problems = imports::problems(&old_imports, &new_imports, &file.names, is_ported, sides);
-    file.account
-        .problems
-        .extend(script::lost_imports(&old_imports, &new_imports).into_iter().filter(|_| !is_described));
+    file.account.problems.extend(imports::lost(&old_imports, &new_imports).into_iter().filter(|_| !is_described));
     let ported: BTreeSet<String> =
         old_imports.iter().filter(|import| is_ported(import)).map(|import| import.statement.quoted()).collect();
     let is_gone = |code: &String| new_imports.iter().all(|import| import.statement.quoted() != *code);
@@ -58,7 +56,7 @@ pub fn account<'a>(old_root: Syntax<'a>, new_root: Syntax<'a>, request: &Request
     file.account
 }
 
-/// A part that the grammar cannot read, as JSX, and that is not the same on both sides.
+/// A part that the grammar cannot read, and that is not the same on both sides.
 pub fn changed_near_error<'a>(old: Syntax<'a>, new: Syntax<'a>) -> Option<Syntax<'a>> {
     let unread = |root: Syntax<'a>| root.children().into_iter().filter(|it| it.node.has_error() && !it.is_erased());
     let differs = |(own, other): (Syntax<'a>, Syntax<'a>)| {
@@ -93,8 +91,15 @@ impl<'a> File<'_, 'a> {
         (0..self.new.len()).partition(|at| is_helper[*at])
     }
 
-    /// A function, a class or a constant under a new name, which runs nothing where it is defined.
+    /// A function, a class, a constant or a module under a new name, which runs nothing where it is defined.
     fn is_helper(&self, step: &Step<'a>) -> bool {
+        if (step.code.dialect().loaded_by)(step.code).is_some() {
+            let names = |step: &Step<'a>| step.code.assignment().into_iter().flat_map(|(names, _)| names.walk());
+            let shares_name = |old: &Step<'a>| {
+                names(old).any(|was| was.node.is_named() && names(step).any(|is| is.text() == was.text()))
+            };
+            return !self.old.iter().any(|old| old.form == step.form && shares_name(old));
+        }
         let Some(name) = step.binds().filter(|name| !self.names.contains(name)) else { return false };
         let code = step.code.undecorated();
         let is_member = step.parent.is_some_and(|parent| self.new[parent].code.undecorated().is_class());
@@ -107,7 +112,7 @@ impl<'a> File<'_, 'a> {
             // Unused, a method may still override one.
             Role::Definition => step.parent.is_none() || (is_member && is_used()),
             // A Python class may turn its fields into a schema.
-            _ => (step.parent.is_none() || (is_member && code.is_java())) && is_used(),
+            _ => (step.parent.is_none() || (is_member && code.dialect().has_plain_fields)) && is_used(),
         };
         is_placed
             && code.decorators().iter().all(|it| {
@@ -119,11 +124,10 @@ impl<'a> File<'_, 'a> {
     fn judge(&mut self, mut hunk: Hunk) {
         let nothing = Asked::default();
         let here = hunk.removed.first().or(hunk.follows.as_ref()).map_or(&nothing, |at| &self.asked[*at]);
-        let scripted: Vec<usize> = hunk.removed.iter().copied().filter(|at| self.old[*at].code.is_script()).collect();
+        let removed = hunk.removed.clone();
         let mut harms = self.take_flags(&mut hunk);
-        // There a result is a plain object, so other code may see its flag.
-        for old in scripted.iter().filter(|at| !hunk.removed.contains(at)).map(|at| &self.old[*at]) {
-            let why = script::noticed(old, Difference::Flag, self.sides);
+        for old in removed.iter().filter(|at| !hunk.removed.contains(at)).map(|at| &self.old[*at]) {
+            let why = old.code.dialect().noticed.and_then(|noticed| noticed(old, Difference::Flag, self.sides));
             self.account
                 .behaviour_changes
                 .extend(why.map(|why| format!("the patch flags {}, and {why}", old.code.quoted())));

@@ -6,7 +6,7 @@ use super::steps::{Role, Step};
 use super::syntax::Syntax;
 use super::vocabulary::CHECKED_EXCEPTIONS;
 use super::way::Way;
-use super::{Sides, form, script, work};
+use super::{Sides, form, work};
 use crate::base::secrets;
 use crate::codemod::typescript::Difference;
 
@@ -43,27 +43,28 @@ pub fn harm<'a>(old: &Step<'a>, new: &Step<'a>, locals: &[(&'a str, Syntax<'a>)]
     if raises != after.exception.is_some() && old.role == Role::Return {
         return Some(format!("{is} does not raise an exception; use the form that is given"));
     }
-    if new.code.is_script() {
+    let dialect = new.code.dialect();
+    if let Some(noticed) = dialect.noticed {
         let is_reshaped = after.is_result && !before.is_result;
         let difference = if raises && !before.is_raised && old.role == Role::Return {
             Difference::Throw
         } else {
             is_reshaped.then_some(Difference::Form)?
         };
-        let why = script::noticed(old, difference, sides)?;
+        let why = noticed(old, difference, sides)?;
         return Some(format!(
             "{is} changes more than the flag, since {why}; return a result with `isError: true` from the handler"
         ));
     }
     let way = match after.exception.filter(|_| raises && old.role == Role::Return && !before.is_raised) {
-        Some(class) if new.code.is_java() && CHECKED_EXCEPTIONS.has(class) && !is_declared(class, new.code) => {
+        Some(class) if dialect.checks_signatures && CHECKED_EXCEPTIONS.has(class) && !is_declared(class, new.code) => {
             return Some(format!(
                 "{is} throws a checked exception, which does not compile here; throw an unchecked one"
             ));
         }
         Some(class) => Way::of_exception(class, new.code, sides),
-        // In Java the declared type keeps every caller working.
-        None if after.is_result && !before.is_result && helped.is_none() && !new.code.is_java() => {
+        // A declared type keeps every caller working.
+        None if after.is_result && !before.is_result && helped.is_none() && !dialect.checks_signatures => {
             Way::of_result(sides)
         }
         None => return None,
@@ -123,8 +124,11 @@ fn under_failure_helper<'a>(value: Syntax<'a>, sides: &'a Sides) -> Option<Synta
 
 fn is_choice(value: Syntax) -> bool {
     let is_caught = value.caught_name().is_some_and(|name| value.text().starts_with(&format!("{name} instanceof ")));
+    let words_caught = value.caught_name().is_some_and(|name| (value.dialect().words_caught)(value, name));
+    let has_fallback =
+        value.field("operator").is_some_and(|sign| value.dialect().fallback_signs.contains(&sign.text()));
     (value.is(&["boolean_operator", "conditional_expression", "ternary_expression"]) && !is_caught)
-        || (value.is_script() && value.field("operator").is_some_and(|sign| matches!(sign.text(), "||" | "??")))
+        || (has_fallback && !words_caught)
 }
 
 fn is_declared(class: &str, exit: Syntax) -> bool {

@@ -52,13 +52,21 @@ pub fn characters(piece: Syntax) -> String {
 }
 
 pub fn is_characters(piece: Syntax) -> bool {
-    piece.is(&["string_content", "string_fragment", "multiline_string_fragment", "escape_sequence"])
+    piece.is(&[
+        "string_content",
+        "string_fragment",
+        "multiline_string_fragment",
+        "escape_sequence",
+        "html_character_reference",
+    ])
 }
 
 pub fn is_docstring(statement: Syntax) -> bool {
     statement.is(&["expression_statement"])
-        && !statement.is_script()
+        && !statement.dialect().has_directives
         && statement.first().is_some_and(Syntax::is_string)
+        // After the arrow of a Java `case`, it is the value.
+        && statement.parent().is_none_or(|outer| !outer.is(&["switch_rule"]))
 }
 
 struct Writer<'a> {
@@ -83,6 +91,8 @@ impl<'a> Writer<'a> {
                 self.string(code);
                 self.word("\"");
             }
+            // JSX drops the space around a line break.
+            "jsx_text" if code.text().contains('\n') => code.text().split_whitespace().for_each(|word| self.word(word)),
             "identifier" if Some(code.text()) == self.caught && code.is_variable() => self.word(CAUGHT),
             _ if code.node.child_count() == 0 => self.word(code.text()),
             kind => {

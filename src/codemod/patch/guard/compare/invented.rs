@@ -39,7 +39,7 @@ fn takes(call: &Call, callee: Option<Syntax>, keyword: &str) -> bool {
 
 fn has_too_many(call: &Call, callee: Syntax) -> bool {
     let list = parameter_list(callee)
-        .filter(|list| !list.is_java() && !list.text().contains('*') && !list.text().contains("..."));
+        .filter(|list| !list.dialect().has_overloads && !list.text().contains('*') && !list.text().contains("..."));
     list.is_some_and(|list| call.arguments.len() > list.children().len())
 }
 
@@ -76,7 +76,7 @@ fn is_missing(call: &Call, sides: &Sides) -> bool {
                 && !work::is_accessor(call)
         }
         Some("self" | "this") => is_direct && is_unknown(),
-        Some(class) if known::RESULTS.has(class) && call.code.is_java() => {
+        Some(class) if known::RESULTS.has(class) && call.code.dialect().builds_results => {
             !known::RESULT_METHODS.has(call.name) && !known::CARRIERS.has(&call.qualified()) && !is_called_so()
         }
         Some(server) if is_direct && call.code.file.text.contains(&format!("\n@{server}.")) => {

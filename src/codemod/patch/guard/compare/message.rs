@@ -13,11 +13,12 @@ use super::sources::Sources;
 use super::syntax::{Call, Syntax};
 use super::vocabulary::{self as known, is_exception};
 use super::work;
+use crate::base::syntax::MAX_DEPTH;
 use crate::base::text;
+use crate::source::contract::typescript::PROTOCOL_ERRORS;
 
 /// How far wrappers of wrappers are followed.
 const WRAPPER_DEPTH: usize = 3;
-use crate::base::syntax::MAX_DEPTH;
 
 /// The two things that a caught exception can give.
 const CAUGHT_TEXT: &str = "$caught text";
@@ -68,7 +69,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         match code.kind() {
             _ if form::is_characters(code) => message.say(&form::characters(code)),
             "string_start" | "string_end" | "none" | "null_literal" | "null" | "undefined" => {}
-            "true" | "false" if code.is_java() => {}
+            "true" | "false" if code.dialect().builds_results => {}
             "true" | "false" | "integer" | "float" | "decimal_integer_literal" | "number" => message.say(code.text()),
             _ if code.is_string() && known::ENVELOPE.has(code.text().trim_matches(['"', '\''])) => {}
             "property_identifier" if known::ENVELOPE.has(code.text()) => {}
@@ -142,6 +143,10 @@ impl<'r, 'a> Reader<'r, 'a> {
         if let Some(source) = call.receiver.filter(|_| known::ON_EMPTY.has(call.name) || known::ON_ERROR.has(call.name))
         {
             return self.add_fallback(call, source, message);
+        }
+        // The JSON of an `Error` is `{}`.
+        if call.name == "stringify" && call.arguments.first().is_some_and(|it| Some(it.text()) == it.caught_name()) {
+            return false;
         }
         message.is_raised |= call.qualified() == "Mono.error";
         let is_qualified = known::CARRIERS.has(&call.qualified());
@@ -259,15 +264,10 @@ impl<'a> Message<'a> {
         let Some(name) = code.caught_name() else { return false };
         let parts: &[&str] = match &*code.text().replacen(&format!("({name})"), CAUGHT, 1) {
             "type$caught.__name__" => &[CAUGHT_CLASS],
+            _ if (code.dialect().words_caught)(code, name) => &[CAUGHT_TEXT],
             written => match written.strip_prefix(name) {
-                Some("" | ".toString()") if code.is_java() => &[CAUGHT_TEXT, CAUGHT_CLASS],
-                Some("" | ".getMessage()" | ".message" | "?.message") => &[CAUGHT_TEXT],
-                Some(rest)
-                    if rest.starts_with(&format!(" instanceof Error ? {name}.message : String"))
-                        && rest.ends_with(CAUGHT) =>
-                {
-                    &[CAUGHT_TEXT]
-                }
+                Some("" | ".toString()") if code.dialect().exceptions_chain => &[CAUGHT_TEXT, CAUGHT_CLASS],
+                Some("" | ".getMessage()" | ".message") => &[CAUGHT_TEXT],
                 Some(".__class__.__name__" | ".getClass().getName()" | ".getClass().getSimpleName()") => {
                     &[CAUGHT_CLASS]
                 }
@@ -286,9 +286,14 @@ pub fn raised_class(exit: Syntax<'_>) -> &str {
 
 /// The cause of a Java exception is not in its message.
 fn without_cause<'c, 'a>(call: &'c Call<'a>) -> &'c [Syntax<'a>] {
-    let has_cause =
-        call.code.is_java() && (is_exception(call.name) || call.name == "super") && call.arguments.len() == 2;
+    let has_cause = call.code.dialect().exceptions_chain
+        && (is_exception(call.name) || call.name == "super")
+        && call.arguments.len() == 2;
     // The other arguments of `JSON.stringify` only lay the text out.
     let is_laid_out = call.name == "stringify" && call.arguments.get(1).is_some_and(|it| it.is(&["null", "undefined"]));
+    // A protocol error's code comes before its words.
+    if call.code.is(&["new_expression"]) && PROTOCOL_ERRORS.contains(&call.name) && call.arguments.len() == 2 {
+        return &call.arguments[1..];
+    }
     if has_cause || is_laid_out { &call.arguments[..1] } else { &call.arguments }
 }

@@ -11,15 +11,14 @@
 mod align;
 mod callers;
 mod cure;
+mod dialect;
 mod file;
 mod flag;
 mod form;
 mod imports;
 mod invented;
 mod message;
-
 mod remit;
-mod script;
 mod sources;
 mod steps;
 mod syntax;
@@ -31,6 +30,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use self::callers::Unread;
+pub use self::dialect::Dialect;
 use self::sources::Sources;
 use self::syntax::{Syntax, holds};
 use super::Violation;
@@ -100,7 +100,7 @@ pub fn compare(scope: &Scope, before: &Analysis, after: &Analysis, changes: &Cha
         let mut comparison = Comparison::default();
         for path in &changed {
             let Some((old, new)) = sides.before.root(path).zip(sides.after.root(path)) else { continue };
-            if old.is_script()
+            if old.dialect().grammar_has_gaps
                 && let Some(unread) = file::changed_near_error(old, new)
             {
                 let problem =

@@ -143,11 +143,11 @@ impl<'r, 'a> Remit<'r, 'a> {
             self.open_function(at, cure);
         } else if self.returns_flagged_variable(at) {
             self.asked[at].cures.push(cure);
-        } else if self.steps[at].code.is_script()
+        } else if self.steps[at].code.dialect().noticed.is_some()
             && self.steps[at].role == Role::Return
             && self.asked[at].cures.is_empty()
         {
-            // A script has no boundary. Where its result is made, it may tell the failure from an answer.
+            // With no boundary, the code that makes the result may tell the failure from an answer.
             self.asked[at].is_on_way = true;
             self.asked[at.saturating_sub(1)..=at].iter_mut().for_each(|near| near.nearby.push(Cure::Reshape));
         }

@@ -74,8 +74,9 @@ impl<'a> Sources<'a> {
     /// The functions and classes of that name, those in the file of `near` first.
     pub fn definitions(&self, name: &str, near: Syntax) -> Vec<Syntax<'_>> {
         let named = self.mentions(name, near).filter(|mention| mention.is_field("name")).filter_map(Syntax::parent);
-        let named =
-            named.map(|owner| owner.field("value").filter(|it| it.is_script() && it.is_lambda()).unwrap_or(owner));
+        let named = named.map(|owner| {
+            owner.field("value").filter(|it| it.dialect().names_lambdas && it.is_lambda()).unwrap_or(owner)
+        });
         let mut found: Vec<_> = named.filter(|owner| owner.is_function() || owner.is_class()).collect();
         found.sort_by_key(|definition| definition.file.path != near.file.path);
         found
@@ -96,12 +97,12 @@ impl<'a> Sources<'a> {
             let class = definition.ancestors().find(|outer| outer.is_class());
             let is_here = definition.file.path == call.code.file.path;
             let is_reached = match owner {
-                None if call.code.is_java() => true,
+                None if call.code.dialect().has_only_methods => true,
                 None => class.is_none() && (is_here || is_imported(call.name, call.code)),
                 Some(owner) if is_own(owner) => class.is_some(),
                 Some(owner) => class.map_or(stem(definition.file), Syntax::name) == owner,
             };
-            let is_overload = definition.is_java()
+            let is_overload = definition.dialect().has_overloads
                 && definition.is_function()
                 && definition.parameters().len() != call.arguments.len()
                 && !definition.field("parameters").is_some_and(|list| list.text().contains("..."));

@@ -104,6 +104,9 @@ impl<'a> List<'a> {
         match code.kind() {
             "pass_statement" | "empty_statement" => {}
             _ if code.is_import() || code.is_erased() => {}
+            _ if let Some(module) = (code.dialect().loaded_by)(code) => {
+                self.push(code, Role::Plain, format!("load {module}"), place);
+            }
             "export_statement" if let Some(inner) = code.field("declaration") => {
                 let first = self.0.len();
                 self.statement(inner, place);
@@ -116,8 +119,11 @@ impl<'a> List<'a> {
             "return_statement" => self.exit(code, code.first(), place),
             "expression_statement" | "yield_statement" if is_returned_arm(code) => self.exit(code, code.first(), place),
             _ if code.is_lambda() => {
-                let head =
-                    if code.is_java() { code.parameters().join(" ") } else { form::without(code, code.field("body")) };
+                let head = if code.dialect().has_plain_lambdas {
+                    code.parameters().join(" ")
+                } else {
+                    form::without(code, code.field("body"))
+                };
                 let inside = self.push(code, Role::Definition, head + " ->", place);
                 code.field("parameters").into_iter().for_each(|defaults| self.nested(defaults, inside));
                 match code.field("body") {
@@ -156,13 +162,7 @@ impl<'a> List<'a> {
     }
 
     fn branches(&mut self, code: Syntax<'a>, mut place: Place) {
-        let mut arms = vec![code];
-        match code.is_java() {
-            true => arms.extend(code.field("alternative")),
-            false if code.is_script() => arms.extend(code.field("alternative").and_then(Syntax::first)),
-            false => arms.extend(code.children().into_iter().filter(|part| part.is(&["elif_clause", "else_clause"]))),
-        }
-        for arm in arms {
+        for arm in [code].into_iter().chain((code.dialect().later_arms)(code)) {
             let is_tested = arm == code || arm.is(&["elif_clause"]);
             let Some((test, body)) = arm.field("condition").zip(arm.field("consequence")).filter(|_| is_tested) else {
                 return self.statement(arm.field("body").filter(|_| arm.is(&["else_clause"])).unwrap_or(arm), place);
@@ -222,5 +222,5 @@ pub fn reads_as_failure(value: Syntax) -> bool {
 fn is_returned_arm(code: Syntax) -> bool {
     let is_arm = || code.is(&["yield_statement"]) || code.parent().is_some_and(|rule| rule.is(&["switch_rule"]));
     let switch = || code.ancestors().find(|outer| outer.is(&["switch_expression"]));
-    code.is_java() && is_arm() && switch().and_then(Syntax::parent).is_some_and(|user| user.is(&["return_statement"]))
+    is_arm() && switch().and_then(Syntax::parent).is_some_and(|user| user.is(&["return_statement"]))
 }

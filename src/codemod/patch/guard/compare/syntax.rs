@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::base::syntax::{Language, children, descendants, last_name};
+use super::Dialect;
+use crate::base::syntax::{children, descendants, last_name};
 use crate::base::{secrets, text};
-use crate::codemod::typescript::{Code, DECLARED_FUNCTIONS, LAMBDAS, SHELLS};
+use crate::codemod::typescript::{DECLARED_FUNCTIONS, LAMBDAS, SHELLS};
 use crate::source::SourceFile;
 
 const QUOTED_BYTES: usize = 160;
@@ -35,9 +36,6 @@ const BLOCKS: &[&str] = &[
 ];
 const CLAUSES: &[&str] =
     &["elif_clause", "else_clause", "except_clause", "catch_clause", "finally_clause", "switch_case", "switch_default"];
-/// What only TypeScript's compiler reads.
-const ERASED: &[&str] =
-    &["type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration"];
 
 #[derive(Clone, Copy)]
 pub struct Syntax<'a> {
@@ -72,16 +70,12 @@ impl<'a> Syntax<'a> {
         kinds.contains(&self.kind())
     }
 
-    pub fn is_java(self) -> bool {
-        self.file.language == Language::Java
-    }
-
-    pub fn is_script(self) -> bool {
-        self.file.language == Language::TypeScript
+    pub fn dialect(self) -> &'static Dialect {
+        Dialect::of(self.file.language)
     }
 
     pub fn is_erased(self) -> bool {
-        self.is_script() && self.is(ERASED)
+        self.is(self.dialect().erased)
     }
 
     pub fn text(self) -> &'a str {
@@ -152,7 +146,7 @@ impl<'a> Syntax<'a> {
             || self.is(CLAUSES)
             || self.is_lambda()
             || self.kind().ends_with("_statement")
-            || (self.is_script() && (self.is_function() || self.kind().ends_with("_declaration")))
+            || (self.dialect().nests_declarations && (self.is_function() || self.kind().ends_with("_declaration")))
     }
 
     /// Python's has no statements, and does not count.
@@ -189,8 +183,7 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn is_import(self) -> bool {
-        self.is(&["import_statement", "import_from_statement", "import_declaration"])
-            && (!self.is_script() || self.field("source").is_some())
+        (self.dialect().is_import)(self)
     }
 
     pub fn is_string(self) -> bool {
@@ -222,11 +215,7 @@ impl<'a> Syntax<'a> {
 
     /// The decorators or annotations of a definition.
     pub fn decorators(self) -> Vec<Self> {
-        let holder = match self.is_java() {
-            true => self.first().filter(|first| first.is(&["modifiers"])),
-            false => self.parent().filter(|parent| parent.is(&["decorated_definition"])),
-        };
-        let all = holder.map(Self::children).unwrap_or_default();
+        let all = (self.dialect().decorated_in)(self).map(Self::children).unwrap_or_default();
         all.into_iter().filter(|one| one.is(&["decorator", "annotation", "marker_annotation"])).collect()
     }
 
@@ -237,14 +226,7 @@ impl<'a> Syntax<'a> {
 
     /// The names of a function's parameters, without `self`.
     pub fn parameters(self) -> Vec<&'a str> {
-        if self.is_script() {
-            let patterns = Code { file: self.file, node: self.node }.parameters();
-            return patterns.into_iter().flat_map(Code::bound).map(Code::text).collect();
-        }
-        let Some(list) = self.field("parameters") else { return Vec::new() };
-        let each = if list.is_name() { vec![list] } else { list.children() };
-        let name = |one: Self| one.field("name").or_else(|| one.walk().find(|part| part.is(&["identifier"])));
-        each.into_iter().filter_map(name).map(Self::text).filter(|name| !matches!(*name, "self" | "cls")).collect()
+        (self.dialect().parameters)(self)
     }
 
     /// The variable that a handler gives to its exception.
@@ -261,7 +243,7 @@ impl<'a> Syntax<'a> {
     pub fn caught_classes(self) -> Vec<&'a str> {
         let variable = self.caught();
         let is_class = |part: &Self| part.is_name() && Some(*part) != variable && !part.is_field("object");
-        self.own().into_iter().filter(|_| !self.is_script()).filter(is_class).map(Self::text).collect()
+        self.own().into_iter().filter(|_| self.dialect().catches_by_class).filter(is_class).map(Self::text).collect()
     }
 
     /// The name of the exception that is being handled here.
@@ -288,7 +270,9 @@ impl<'a> Syntax<'a> {
                 (callee.field("attribute").unwrap_or(callee).text(), callee.field("object"))
             }
             "call_expression" | "new_expression" => {
-                let callee = self.with(Code { file: self.file, node: self.node }.callee()?.node);
+                // The compiler writes `(0, module.name)` for an imported function.
+                let callee = self.field("function").or(self.field("constructor"))?.bare();
+                let callee = if callee.is(&["sequence_expression"]) { callee.children().pop()? } else { callee };
                 (callee.field("property").unwrap_or(callee).text(), callee.field("object"))
             }
             "method_invocation" => (self.name(), self.field("object")),
@@ -308,9 +292,12 @@ impl<'a> Syntax<'a> {
         let is_body = |part: &Self| *part != self && (part.is_block() || part.is_field("consequence"));
         let nested = self.own().into_iter().flat_map(Self::children).filter(|part| part.is_nested()).filter(is_body);
         let end = nested.map(|part| part.range().start).min().unwrap_or(self.range().end);
-        let code = text::one_line(&secrets::mask(&self.file.text[self.range().start..end]));
-        format!("`{}`", text::clipped(&code, QUOTED_BYTES))
+        quoted(&self.file.text[self.range().start..end])
     }
+}
+
+pub fn quoted(code: &str) -> String {
+    format!("`{}`", text::clipped(&text::one_line(&secrets::mask(code)), QUOTED_BYTES))
 }
 
 impl<'a> Call<'a> {
@@ -328,6 +315,14 @@ impl<'a> Call<'a> {
     pub fn keywords(&self) -> impl Iterator<Item = &'a str> {
         self.arguments.iter().filter(|argument| argument.is(&["keyword_argument"])).map(|argument| argument.name())
     }
+}
+
+/// Of a function whose parameters are no patterns.
+pub fn named_parameters<'a>(function: Syntax<'a>) -> Vec<&'a str> {
+    let Some(list) = function.field("parameters") else { return Vec::new() };
+    let each = if list.is_name() { vec![list] } else { list.children() };
+    let name = |one: Syntax<'a>| one.field("name").or_else(|| one.walk().find(|part| part.is(&["identifier"])));
+    each.into_iter().filter_map(name).map(Syntax::text).filter(|name| !matches!(*name, "self" | "cls")).collect()
 }
 
 pub fn holds(outer: &Range<usize>, inner: &Range<usize>) -> bool {

@@ -5,7 +5,7 @@ use super::syntax::is_capitalised;
 use crate::base::syntax::{Language, last_name};
 use crate::source::sdk::{self, Sdk};
 
-pub struct Names(&'static str);
+pub struct Names(pub &'static str);
 
 impl Names {
     pub fn has(&self, name: &str) -> bool {
@@ -49,16 +49,6 @@ pub const PURE_METHODS: Names = Names(
 pub const PURE_READS: Names = Names(
     "format_exc is_dir is_file isdigit isoformat items keys lower splitlines upper values length size trim name value \
      asText toString toLowerCase toUpperCase empty stream toList findFirst arguments createObjectNode createArrayNode",
-);
-/// The same in TypeScript and JavaScript.
-pub const PURE_SCRIPT_FUNCTIONS: Names = Names(
-    "Array.from Array.isArray Boolean Date Date.now JSON.parse Math.abs Math.ceil Math.floor Math.max Math.min Math.round \
-     Number Number.isFinite Number.isInteger Number.isNaN Object.entries Object.keys Object.values isNaN parseFloat \
-     parseInt super",
-);
-pub const PURE_SCRIPT_METHODS: Names = Names(
-    "at concat endsWith every filter flatMap has includes indexOf join map slice some split startsWith substring toFixed \
-     toISOString toLowerCase toString toUpperCase trim",
 );
 /// Methods that put something into a map, a list or a JSON node.
 pub const FILLERS: Names = Names("put set add append push putArray putObject addObject");
@@ -133,16 +123,3 @@ pub fn base_of(exception: &str) -> Option<&'static str> {
         _ => return None,
     })
 }
-
-/// What the Python SDKs always install.
-pub const BROUGHT_BY_SDK: Names = Names("mcp anyio pydantic pydantic_core starlette typing_extensions uvicorn");
-/// The first two parts of the packages that the Java SDKs bring.
-pub const BROUGHT_BY_JAVA_SDK: Names = Names("reactor.core org.slf4j com.fasterxml");
-/// The modules of Node.js that are also imported without `node:`.
-pub const NODE_MODULES: Names = Names(
-    "assert async_hooks buffer child_process console crypto dns events fs http https module net os path perf_hooks \
-     process querystring readline stream string_decoder timers tls url util vm worker_threads zlib",
-);
-/// The exceptions of the TypeScript SDKs, each after its module.
-pub const SCRIPT_SDK_ERRORS: Names =
-    Names("@modelcontextprotocol/sdk/types.js:McpError @modelcontextprotocol/server:ProtocolError fastmcp:UserError");

@@ -105,7 +105,8 @@ impl<'a> Way<'a> {
         if function.name().is_empty() {
             return if is_handler { None } else { self.leaving_lambda(function) };
         }
-        let class = function.ancestors().find(|outer| outer.is_class()).filter(|class| class.is_java());
+        let class =
+            function.ancestors().find(|outer| outer.is_class()).filter(|class| class.dialect().class_decorates_methods);
         let own = function.decorators().into_iter().take_while(|decorator| Some(*decorator) != source);
         let mut decorators = own.chain(class.into_iter().flat_map(Syntax::decorators));
         if let Some(decorator) = decorators.find(|decorator| !known::is_inert_decorator(decorator.decorator_name())) {

@@ -92,7 +92,7 @@ fn is_idle(call: &Call, sources: &Sources, depth: usize) -> bool {
         return body.is_none_or(|body| depth > 0 && does_nothing(body, callee.is_class(), sources, depth - 1));
     }
     known::CARRIERS.has(&call.qualified())
-        || is_pure(call)
+        || (call.code.dialect().is_pure)(call)
         || known::FORMATTERS.has(call.name)
         || known::SERIALISERS.has(call.name)
         || is_exception(call.name)
@@ -100,18 +100,17 @@ fn is_idle(call: &Call, sources: &Sources, depth: usize) -> bool {
         || reads_component(call, sources)
 }
 
-fn is_pure(call: &Call) -> bool {
+/// By the libraries of Python and Java.
+pub fn has_pure_name(call: &Call) -> bool {
     match call.receiver {
-        _ if call.code.is_script() => {
-            let is_method = call.receiver.is_some() && known::PURE_SCRIPT_METHODS.has(call.name);
-            is_method || known::PURE_SCRIPT_FUNCTIONS.has(&call.qualified())
-        }
         None => known::PURE_FUNCTIONS.has(call.name),
         // That of a module or of a client makes a request.
         Some(receiver) if call.name == "get" => {
             let is_client =
                 ["client", "session", "http"].iter().any(|word| receiver.text().to_lowercase().contains(word));
-            let is_module = receiver.is_name() && !receiver.is_java() && is_imported(receiver.text(), receiver);
+            let is_module = receiver.is_name()
+                && !receiver.dialect().imports_only_shorten
+                && is_imported(receiver.text(), receiver);
             !is_client && !is_module
         }
         Some(_) => {
@@ -139,7 +138,7 @@ pub fn constructor(class: Syntax<'_>) -> Option<Syntax<'_>> {
 /// Whether it is the accessor of a component of a Java record: the project's, or the SDK's result.
 fn reads_component(call: &Call, sources: &Sources) -> bool {
     let is_component = |name: Syntax| name.ancestors().nth(2).is_some_and(|owner| owner.is(&["record_declaration"]));
-    call.code.is_java()
+    call.code.dialect().has_records
         && call.arguments.is_empty()
         && (known::ENVELOPE.has(call.name) || sources.mentions(call.name, call.code).any(is_component))
 }

@@ -37,6 +37,10 @@ fn printer_on_stdio([test, then, otherwise]: &[Expr; 3]) -> Option<&Expr> {
     }
 }
 
+fn is_for_maps(class: &str) -> bool {
+    class == "Object" || (class.starts_with("Zod") && class != "ZodError")
+}
+
 fn negated(kind: Kind, is_negated: bool, at: Extent) -> Kind {
     if is_negated { Kind::Not(Expr { kind, at }.into()) } else { kind }
 }
@@ -209,6 +213,9 @@ impl Lowerer<'_> {
                 self.yields_await = outer;
                 return call(body, []);
             }
+            ("__generator", _, Some(_), 2) if self.yields_await && !self.reader.is_verbatim => {
+                return call(self.name(intrinsic::STATE_MACHINE, at), []);
+            }
             (SUPER, kind, ..) => callee = self.member(Expr { kind, at: callee.at }, CONSTRUCTOR, callee.at),
             ("isArray", _, Some(value), 1) => {
                 return Kind::Binary(Operator::InstanceOf, self.expr(value).into(), self.name("List", at).into());
@@ -286,6 +293,10 @@ impl Lowerer<'_> {
         match (counted(&left), is_empty) {
             (Some(items), Some(is_empty)) => negated(Kind::Not(items.clone().into()), !is_empty, at),
             _ if is_equality => binary(if is_negated { "!=" } else { "==" }, left, right),
+            // To the machine, a schema is a plain map.
+            _ if symbol == "instanceof" && right.last_name().is_some_and(|class| is_for_maps(class)) => {
+                Kind::Other(vec![left])
+            }
             _ if symbol == "instanceof" => Kind::Binary(Operator::InstanceOf, left.into(), right.into()),
             _ => binary(symbol, left, right),
         }

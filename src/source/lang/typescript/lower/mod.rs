@@ -30,6 +30,10 @@ pub mod intrinsic {
     pub const SPREAD: &str = "{spread}";
     /// Takes a method of `console` that is given to another object.
     pub const LENT: &str = "{lent}";
+    /// The method that gives the items of a loop over pairs.
+    pub const PAIRS: &str = "{pairs}";
+    /// Stands for the steps that the compiler has made of an async function.
+    pub const STATE_MACHINE: &str = "{steps}";
     pub const THROWN_TEXT: &str = "{text}";
     pub const THROWN_OBJECT: &str = "{object}";
 }
@@ -132,7 +136,15 @@ impl Lowerer<'_> {
             Stmt::DoWhileStatement(node) => Step::Loop(Repeat::While(self.test(&node.test)), self.body(&node.body)),
             Stmt::ForStatement(node) => self.counting_loop(node, out),
             Stmt::ForOfStatement(node) => {
-                let over = self.expr(&node.right);
+                let mut over = self.expr(&node.right);
+                if let ast::ForStatementLeft::VariableDeclaration(left) = &node.left
+                    && left.declarations.iter().any(|own| own.id.is_array_pattern())
+                    && matches!(over.kind, Kind::Name(_) | Kind::Member(..))
+                    && !self.reader.is_verbatim
+                {
+                    let at = over.at;
+                    over = Expr { kind: call(self.member(over, intrinsic::PAIRS, at), []), at };
+                }
                 self.each(&node.left, over, &node.body)
             }
             Stmt::ForInStatement(node) => {

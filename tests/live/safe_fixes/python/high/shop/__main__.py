@@ -1,4 +1,4 @@
-from . import tools, waiting  # noqa: F401
+from . import reports, tools, waiting  # noqa: F401
 from .app import mcp
 
 mcp.run()

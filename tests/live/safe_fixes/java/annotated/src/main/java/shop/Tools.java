@@ -101,6 +101,17 @@ public class Tools {
         return "{\"success\": true, \"shelf\": 1}";
     }
 
+    @Tool(description = "Imports prices")
+    public String importPrices(int good, int bad) {
+        if (good + bad == 0) {
+            return "Error: no prices were given";
+        }
+        if (bad > 0) {
+            return "Failed: " + bad + ", passed: " + good;
+        }
+        return "Imported " + good;
+    }
+
     @Tool(description = "Plans a walk past two items")
     public String planWalk(String first, String second) {
         return "Stops: " + findShelf(first) + ", " + findShelf(second);

@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use ruff_python_ast::Stmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Units, client, needs};
+use super::{client, needs};
 use crate::base::syntax::Language;
 use crate::base::text::is_in_name;
 use crate::machine::value::UnitId;
+use crate::source::flow::Units;
 use crate::source::lang::semantics::{Import, prefilter};
 use crate::source::{SourceFile, walk};
 
@@ -128,6 +129,6 @@ fn holds_test(file: &SourceFile) -> bool {
         _ => false,
     };
     TEST_LIBRARIES.iter().any(|library| semantics.imports_under(library))
-        || client::may_call_tools(file)
+        || client::may_call_tools(semantics)
         || file.python_ast().body.iter().any(is_test)
 }

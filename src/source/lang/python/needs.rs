@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::units::Units;
 use crate::machine::value::UnitId;
 use crate::source::Tool;
+use crate::source::flow::Units;
 use crate::source::skipped::Skipped;
 
 /// The absolute paths that the files of `tools` import, also by way of other files that the analysis has loaded. What
