@@ -70,6 +70,20 @@ pub fn repair(result: &mut Value, tool: &str, output_schema: Option<&Value>, on_
     repairs
 }
 
+/// Whether parsing `line` has turned a long integer into a float.
+pub fn has_rounded_integer(parsed: &Value, line: &[u8]) -> bool {
+    /// The fewest digits of an integer past 64 bits.
+    const DIGITS: usize = 19;
+    fn has_huge_float(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(has_huge_float),
+            Value::Object(members) => members.values().any(has_huge_float),
+            other => other.is_f64() && other.as_f64().is_some_and(|number| number.abs() >= -(i64::MIN as f64)),
+        }
+    }
+    has_huge_float(parsed) && line.split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= DIGITS)
+}
+
 fn is_sure(failure: Option<Failure>) -> bool {
     failure.is_some_and(|failure| failure.confidence == Confidence::Sure)
 }

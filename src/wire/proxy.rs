@@ -201,10 +201,14 @@ impl Tap {
                 if !glued.is_empty() {
                     self.divert(&glued);
                 }
-                if self.repair(&mut frame, on_empty) || !glued.is_empty() {
+                let is_whole = !guard::has_rounded_integer(&frame, bytes);
+                if self.repair(&mut frame, on_empty, is_whole) {
                     guarded.extend(format!("{frame}\n").bytes());
-                } else {
+                } else if glued.is_empty() {
                     guarded.extend(bytes);
+                } else {
+                    let line = String::from_utf8_lossy(bytes);
+                    guarded.extend(line[frame::split(&line).0.len()..].bytes());
                 }
             }
             // A client's parser may accept a frame that this one refuses.
@@ -219,10 +223,11 @@ impl Tap {
         (self.tell)(&format!("kept from stdout: {stray}"));
     }
 
-    /// Gives whether anything changed.
-    fn repair(&self, frame: &mut Value, on_empty: OnEmpty) -> bool {
+    /// Gives whether the changed frame is to be sent. One that has lost digits never is.
+    fn repair(&self, frame: &mut Value, on_empty: OnEmpty, is_whole: bool) -> bool {
         if let Value::Array(batch) = frame {
-            return batch.iter_mut().filter_map(|frame| self.repair(frame, on_empty).then_some(())).count() > 0;
+            return batch.iter_mut().filter_map(|frame| self.repair(frame, on_empty, is_whole).then_some(())).count()
+                > 0;
         }
         let Some(id) = frame::id(frame).filter(|_| frame::is_response(frame)) else { return false };
         let mut shared = self.lock();
@@ -236,6 +241,10 @@ impl Tap {
         let is_error = !frame["error"].is_null();
         let (Some((_, tool)), Some(result), false) = (asked, frame.get_mut("result"), is_error) else { return false };
         let repairs = guard::repair(result, &tool, schema.as_ref(), on_empty);
+        if !is_whole && !repairs.is_empty() {
+            (self.tell)(&format!("{tool}, id {id}: not repaired, since that would round an integer past 64 bits"));
+            return false;
+        }
         for repair in &repairs {
             let repair = format!("{tool}, id {id}: {repair}");
             (self.tell)(&repair);

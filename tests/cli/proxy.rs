@@ -59,6 +59,22 @@ mcpfix: kept from stdout: done
 }
 
 #[test]
+fn the_guard_never_rounds_an_integer() {
+    let answer = |id: usize, number: &str| {
+        format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"content":[],"structuredContent":{{"wei":{number}}}}}}}"#)
+    };
+    let [long, glued, float] =
+        [answer(0, "123456789012345678901"), answer(1, "-9223372036854775809"), answer(2, "6e23")];
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("shop.sh", format!("cat >/dev/null; echo '{long}'; echo 'wait{glued}'; echo '{float}'"));
+    let run = through(&sandbox, &["--guard"], &["balance"; 3]);
+    let lines: Vec<_> = run.stdout.lines().collect();
+    assert_eq!(lines[..2], [long, glued]);
+    assert!(lines[2].contains(r#""type":"text""#), "{}", lines[2]);
+    assert_eq!(run.stderr.matches("not repaired").count(), 2, "{}", run.stderr);
+}
+
+#[test]
 fn an_empty_success_can_become_an_error() {
     let run = through(&shop(), &["--guard", "--on-empty", "error"], &["list"]);
     assert_eq!(run.json()["result"]["isError"], true);
