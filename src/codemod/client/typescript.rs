@@ -84,7 +84,7 @@ impl<'t> Rewrite<'t> {
     /// `None` where the right answer to a failure or to a missing block is the author's to give.
     fn of(trace: &Trace, root: Code<'t>) -> Option<Self> {
         let at = |place: Place| Some(root.at(place.at.range()));
-        let mut own = Self::default();
+        let mut own = (!trace.has_stand_in).then(Self::default)?;
         if trace.misses_error() {
             trace.reads_blocks().then_some(())?;
             let results = match trace.source.and_then(at).filter(|it| it.is(&["await_expression"])) {

@@ -1,6 +1,6 @@
 // sdk: typescript-sdk@1.32.3
 // tools: echo
-// unfixed: 1
+// unfixed: 2
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -21,6 +21,17 @@ export async function takenApart() {
 
 export function chained() {
   return client.callTool({ name: "echo" }).then((result) => result.content[0].text); // ! unchecked-client-result
+}
+
+export async function awaitedLater() {
+  const pending = client.callTool({ name: "echo" });
+  const result = await pending;
+  return result.content[0].text; // ! unchecked-client-result
+}
+
+export async function recovered() {
+  const result = await client.callTool({ name: "echo" }).catch(() => null);
+  return result?.content[0].text; // ! unchecked-client-result
 }
 
 export async function requested() {

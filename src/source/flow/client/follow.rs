@@ -100,6 +100,7 @@ impl<'i, 'm> Follower<'i, 'm> {
         let is = |part: &Expr| ptr::eq(part, self.index.nodes[id].expr);
         match kind {
             Kind::Not(_) => self.test(id, held),
+            Kind::Await(_) if held == Held::Pending => self.queue.push((parent, Held::Result)),
             Kind::Choice(parts) if is(&parts[0]) => self.test(id, held),
             Kind::Choice(_) => self.queue.push((parent, held)),
             Kind::Binary(operator, left, right) if is(left) => self.operand(id, parent, *operator, right, held),
@@ -250,6 +251,7 @@ impl<'i, 'm> Follower<'i, 'm> {
                 self.queue.push((call, Held::Result));
             }
             (Held::Pending, _) => {
+                self.trace.has_stand_in |= name == "catch";
                 self.queue.extend((!TRANSFORMERS.contains(&name)).then_some((call, held)));
                 self.apply(first_node.filter(|_| CONSUMERS.contains(&name) || name == "then"), Held::Result);
             }

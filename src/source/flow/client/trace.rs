@@ -28,6 +28,8 @@ pub struct TypedRead {
 pub struct Trace {
     /// The expression that gives the result, where one does.
     pub source: Option<Place>,
+    /// Where the call throws, the code goes on with a value of its own in place of the result.
+    pub has_stand_in: bool,
     pub checks_error: bool,
     pub checks_null: bool,
     pub checks_emptiness: bool,

@@ -202,6 +202,7 @@ impl Lowerer<'_> {
         let last = node.arguments.last().and_then(ast::Argument::as_expression).filter(|last| !last.is_literal());
         let name = callee.last_name().cloned().filter(|_| matches!(callee.kind, Kind::Member(..) | Kind::Name(_)));
         match (name.as_deref().unwrap_or_default(), callee.kind, last, node.arguments.len()) {
+            ("catch" | "then", kind, ..) if self.reader.is_verbatim => callee.kind = kind,
             ("catch", Kind::Member(promise, _), Some(handler), 1) => return self.recovered(*promise, handler, at),
             ("then", kind @ Kind::Member(..), Some(handler), 2) => {
                 let kind = call(Expr { kind, at: callee.at }, self.arguments(&node.arguments[..1]));
