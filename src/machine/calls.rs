@@ -106,6 +106,14 @@ impl<H: Host> Machine<H> {
         result
     }
 
+    /// Calls a function as a library does. The path goes on, even if that function never returns.
+    pub fn call_back(&mut self, callee: &Val, arguments: &Arguments, at: Extent) -> Val {
+        let ended = self.frame.ended;
+        let result = self.call(callee, arguments, at);
+        self.frame.ended = ended;
+        result
+    }
+
     fn call_pending(&mut self, pending: &Pending, arguments: &Arguments, at: Extent) -> Val {
         match pending {
             Pending::Registration { .. } | Pending::ToolMethod(_) => H::call_pending(self, pending, arguments, at),

@@ -109,9 +109,7 @@ impl Machine<'_> {
         for callback in
             arguments.values().filter(|value| value.closure().is_some_and(|own| own.function.name.is_empty()))
         {
-            let ended = self.frame.ended;
-            self.catching(|machine| machine.call(callback, &Arguments::unknown(), at));
-            self.frame.ended = ended;
+            self.catching(|machine| machine.call_back(callback, &Arguments::unknown(), at));
         }
     }
 }

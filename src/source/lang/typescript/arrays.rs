@@ -46,13 +46,9 @@ pub fn method(machine: &mut Machine, array: &Shape, call: MethodCall) -> Option<
             }
         }
         ("reduce", Some(_)) if is_callback && arguments.positional.len() == 2 && all.holds_code() => {
-            let ended = machine.frame.ended;
-            let mut table = arguments.at(1);
-            for item in machine.unrolled(&all)? {
-                table =
-                    machine.call(&first, &Arguments::of(vec![table, item, Shape::Number(None).into(), UNKNOWN]), at);
-                machine.frame.ended = ended;
-            }
+            let table = machine.unrolled(&all)?.into_iter().fold(arguments.at(1), |table, item| {
+                machine.call_back(&first, &Arguments::of(vec![table, item, Shape::Number(None).into(), UNKNOWN]), at)
+            });
             Some(table).filter(Val::holds_code).map_or(UNKNOWN, |table| table.widened())
         }
         ("filter", Some(list)) => {
@@ -86,10 +82,7 @@ fn is_never_empty(array: &Expr) -> bool {
 }
 
 fn apply(machine: &mut Machine, function: &Val, item: Val, at: Extent) -> Val {
-    let ended = machine.frame.ended;
-    let result = machine.call(function, &Arguments::of(vec![item, Shape::Number(None).into(), UNKNOWN]), at);
-    machine.frame.ended = ended;
-    result
+    machine.call_back(function, &Arguments::of(vec![item, Shape::Number(None).into(), UNKNOWN]), at)
 }
 
 /// The list with each of `more` added: the items of an array, and any other value itself.

@@ -20,9 +20,8 @@ pub fn replaced(machine: &mut Machine, data: Val, replacer: &Val, at: Extent) ->
             }
         }
         Some(Shape::Function(_)) => keeping(&data, MAX_MEMBERS, |name, value| {
-            let (given, ended) = (Arguments::of(vec![Text::of(name).into(), value.clone()]), machine.frame.ended);
-            let (after, _) = machine.catching(|machine| machine.call(replacer, &given, at));
-            machine.frame.ended = ended;
+            let given = Arguments::of(vec![Text::of(name).into(), value.clone()]);
+            let (after, _) = machine.catching(|machine| machine.call_back(replacer, &given, at));
             let is_null = |value: &Val| matches!(value.only(), Some(Shape::Null));
             is_null(value) || !is_null(&after)
         }),

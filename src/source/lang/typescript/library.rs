@@ -170,8 +170,6 @@ fn with_optional(object: &Record, part: &Val) -> Record {
 pub fn run_callbacks(machine: &mut Machine, arguments: &Arguments, at: Extent) {
     for callback in arguments.values().filter(|value| value.closure().is_some()) {
         servers::notice_callback(machine, callback);
-        let ended = machine.frame.ended;
-        machine.catching(|machine| machine.call(callback, &Arguments::unknown(), at));
-        machine.frame.ended = ended;
+        machine.catching(|machine| machine.call_back(callback, &Arguments::unknown(), at));
     }
 }

@@ -115,11 +115,10 @@ fn of_object(machine: &mut Machine, object: &Rc<Record>, MethodCall { name, argu
         }),
         (RecordKind::Map, "keys" | "values" | "entries") => listed(&object.fields, false, name),
         (RecordKind::Map, "forEach") => {
-            let (entries, ended) = (listed(&object.fields, false, "entries"), machine.frame.ended);
+            let entries = listed(&object.fields, false, "entries");
             for entry in machine.unrolled(&entries).unwrap_or_else(|| vec![UNKNOWN]) {
                 let given = [1, 0].map(|position| machine.index(&entry, &UNKNOWN, Some(position)));
-                machine.call(&arguments.at(0), &Arguments::of(given.into()), at);
-                machine.frame.ended = ended;
+                machine.call_back(&arguments.at(0), &Arguments::of(given.into()), at);
             }
             UNKNOWN
         }

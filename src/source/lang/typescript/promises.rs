@@ -33,9 +33,7 @@ pub fn call(machine: &mut Machine, path: &str, arguments: &Arguments, at: Extent
                 Shape::Pending(Rc::new(Pending::Partial(function, Arguments::default()))).into()
             };
             machine.host.script.promises.push(Settled::default());
-            let ended = machine.frame.ended;
-            machine.call(&first, &Arguments::of(vec![settles(RESOLVE), settles(REJECT)]), at);
-            machine.frame.ended = ended;
+            machine.call_back(&first, &Arguments::of(vec![settles(RESOLVE), settles(REJECT)]), at);
             let Settled { values, throws } = machine.host.script.promises.pop()?;
             machine.throw_all(&throws);
             promise(&if values.is_empty() { UNKNOWN } else { Val::any_of(values) })

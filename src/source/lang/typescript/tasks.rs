@@ -22,9 +22,7 @@ pub fn is_handler(given: &Val) -> bool {
 /// The function that gives the tool's result.
 pub fn reader(machine: &mut Machine, handlers: &Val, at: Extent) -> Val {
     let [create, read] = ["createTask", "getTaskResult"].map(|name| machine.member(handlers, &name.into()));
-    let ended = machine.frame.ended;
-    machine.catching(|machine| machine.call(&create, &Arguments::unknown(), at));
-    machine.frame.ended = ended;
+    machine.catching(|machine| machine.call_back(&create, &Arguments::unknown(), at));
     let stored = std::mem::take(&mut machine.host.script.tasks.stored);
     if let Some(site) = read.closure().map(|own| machine.function_site(own)).filter(|_| !stored.is_empty()) {
         machine.host.script.tasks.by_reader.insert(site, Val::any_of(stored.into_iter().chain([UNKNOWN])));
