@@ -1,5 +1,5 @@
 // sdk: typescript-sdk@1.32.3
-// tools: read fetch status count stock wrapped first second exec flagged search narrowed
+// tools: read fetch status count stock wrapped first second exec flagged search narrowed batch remark
 // unfixed: 1
 import { exec } from "node:child_process";
 import { readFile } from "node:fs/promises";
@@ -74,6 +74,28 @@ server.tool("search", { word: z.string() }, async ({ word }) => {
 server.tool("narrowed", { sku: z.string() }, async ({ sku }) => {
   const { error, ...item } = await lookUp(sku);
   return error ? reply(`Cannot look up ${sku}: ${error}`, true) : reply(JSON.stringify(item));
+});
+
+server.tool("batch", { paths: z.array(z.string()) }, async ({ paths }) => {
+  const result = { content: [] };
+  for (const path of paths) {
+    try {
+      result.content.push({ type: "text", text: await readFile(path, "utf8") });
+    } catch (error) {
+      result.content.push({ type: "text", text: `Error: ${error}` });
+    }
+  }
+  return result;
+});
+
+server.tool("remark", async () => {
+  const result = reply(await readFile("orders", "utf8"));
+  try {
+    await readFile("index", "utf8");
+  } catch (error) {
+    result.content[0].text += `\nThe index could not be read: ${error}`;
+  }
+  return result;
 });
 
 await server.connect(new StdioServerTransport());
