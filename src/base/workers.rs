@@ -31,6 +31,7 @@ pub fn with_full_stack<T: Send + 'static>(program: fn() -> T) -> T {
 
 /// Runs `work` on a worker, where parallel iterators spread over the others.
 pub fn run<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    pool().as_ref().expect("the workers have started");
+    // The program has checked `start`. In a unit test, rayon's own pool may have come first.
+    pool();
     rayon::scope(|_| work())
 }

@@ -35,12 +35,14 @@ OF_SDK = [
     ("prompts/get", {"name": "ask", "arguments": {"name": "ann"}}),
     GREET,
 ]
-# The environments have no pytest, and the samples' tests need none.
+# The environments have no pytest, and the samples' tests need none. With fastmcp 2, Python sometimes aborts while it
+# shuts down, so that step is skipped.
 RUN_TESTS = """
-import asyncio, test_server
+import asyncio, os, test_server
 for name, test in list(vars(test_server).items()):
     if name.startswith("test_") and (result := test()):
         asyncio.run(result)
+os._exit(0)
 """
 OWN_WORDS = re.compile(r"^Error (executing|calling) tool '?\w+'?: |^Unknown tool: .*")
 
