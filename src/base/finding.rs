@@ -44,6 +44,8 @@ pub struct Location {
     /// The bytes of the statement, in a source file.
     pub range: Option<Range<usize>>,
     pub columns: Option<Columns>,
+    /// Of the statement's words. It tells apart statements that start alike, as with `return {`.
+    pub digest: u64,
     /// What the ignore comments on the statement switch off.
     pub waiver: Waiver,
 }

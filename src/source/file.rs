@@ -1,9 +1,11 @@
 //! One source file.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHasher;
 use tree_sitter::{Node, Tree};
 
 use super::lang::semantics::{Model, prefilter};
@@ -17,6 +19,7 @@ use crate::base::waiver::{self, Waiver, Written};
 use crate::machine::ir::Module;
 
 const EXCERPT_LINES: usize = 4;
+const DIGESTED_BYTES: usize = 1 << 10;
 
 /// Bytes of a file's text.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -78,7 +81,15 @@ impl SourceFile {
         let (start, end) = (self.lines.start(line).unwrap_or(0), self.lines.start(last + 1).unwrap_or(self.text.len()));
         let waiver = Waiver::of(&self.text, &range, |at| self.semantics().is_comment(at));
         let columns = Columns::of(&self.text, &range);
+        let statement = self.text.as_bytes().get(range.clone()).unwrap_or_default();
+        let mut digest = FxHasher::default();
+        statement
+            .iter()
+            .take(DIGESTED_BYTES)
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .for_each(|byte| byte.hash(&mut digest));
         Location {
+            digest: digest.finish(),
             range: Some(range),
             columns,
             waiver,

@@ -45,6 +45,17 @@ fn the_flag_takes_the_layout_of_its_literal() {
 }
 
 #[test]
+fn the_report_tells_apart_statements_that_start_alike() {
+    let answer =
+        |text: &str| format!("return {{\n\t\tcontent: [\n\t\t{{\n\t\ttype: 'text',\n\t\ttext: {text} }}]\n\t}}");
+    let (first, second) = (answer("'Error: give a name'"), answer("'Shorter names work better'"));
+    let code = tool(&format!("if (!n) {first}\n\tif (!(await fetch(n)).ok) {second}"));
+    let (after, said) = fixed(&code, &[], &[]);
+    assert_eq!(after.matches("isError").count(), 1, "{after}");
+    assert!(said.contains("cover 1 error:\n  server.js:7:") && said.contains("server.js:14: "), "{said}");
+}
+
+#[test]
 fn a_test_that_sees_the_whole_result_or_stdout_makes_the_fix_unsafe() {
     let code = "export function load(n) {\n\tconsole.log('loading')\n\
         \tif (!n) return { content: [{ type: 'text', text: 'Error: give a name' }] }\n\

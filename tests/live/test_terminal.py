@@ -118,3 +118,19 @@ def test_fixes_are_chosen_one_by_one(mcpfix):
     shown = at_terminal(mcpfix, ["fix", "server.py", "--interactive", "--apply"], typed="n\ny\nq\n")
     assert shown.count("Fix this?") == 3 and "you declined the fix for 2 errors" in shown
     assert re.findall(r'raise ToolError\("Error: (\w+)', server.read_text()) == ["second"]
+
+
+@pytest.mark.parametrize("words", ["give a {0}", "give a name and a price"])
+def test_a_declined_fix_is_not_taken_for_one_that_starts_alike(mcpfix, words):
+    failure = (
+        '  if (!{0})\n    return {{\n      content: [{{ type: "text", text: "Error: ' + words + '" }}],\n    }};\n'
+    )
+    (mcpfix.folder / "server.mjs").write_text(
+        'import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";\n'
+        'new McpServer({ name: "shop", version: "1" }).tool("add", async ({ name, price }) => {\n'
+        + "".join(map(failure.format, ["name", "price"]))
+        + '  return { content: [{ type: "text", text: "Added." }] };\n});\n'
+    )
+    shown = at_terminal(mcpfix, ["fix", "server.mjs", "--interactive", "--apply"], typed="y\nn\n")
+    assert "you declined the fix for 1 error" in shown
+    assert (mcpfix.folder / "server.mjs").read_text().count("isError") == 1

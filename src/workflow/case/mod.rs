@@ -296,15 +296,31 @@ pub(super) fn span(finding: &Finding) -> Option<Span> {
     finding.at.as_ref().and_then(|at| Some(Span { file: at.file.clone(), range: at.range.clone()? }))
 }
 
-/// The findings of `before` that `after` no longer has.
+/// The findings of `before` that `after` no longer has. Statements that have not changed are paired first.
 pub fn mended(before: Vec<Finding>, after: &[Finding]) -> Vec<Finding> {
+    let (before, after): (Vec<_>, Vec<_>) = (before.iter().collect(), after.iter().collect());
+    let (gone, new) = (without(&before, &after, exact_identity), without(&after, &before, exact_identity));
+    without(&gone, &new, identity).into_iter().cloned().collect()
+}
+
+/// Each of `others` removes one finding with the same key.
+fn without<'f, K: Eq + Hash>(
+    all: &[&'f Finding],
+    others: &[&'f Finding],
+    key: impl Fn(&'f Finding) -> K,
+) -> Vec<&'f Finding> {
     let mut left = FxHashMap::<_, usize>::default();
-    after.iter().for_each(|finding| *left.entry(identity(finding)).or_default() += 1);
-    let gone = before.iter().filter(|finding| {
-        let count = left.entry(identity(finding)).or_default();
+    others.iter().for_each(|finding| *left.entry(key(finding)).or_default() += 1);
+    let is_kept = |finding: &&'f Finding| {
+        let count = left.entry(key(finding)).or_default();
         count.checked_sub(1).map(|fewer| *count = fewer).is_none()
-    });
-    gone.cloned().collect()
+    };
+    all.iter().copied().filter(is_kept).collect()
+}
+
+/// What stays the same of a finding while other statements change.
+pub(super) fn exact_identity(finding: &Finding) -> impl Eq + Hash {
+    (identity(finding), finding.at.as_ref().map(|at| at.digest))
 }
 
 /// What stays the same of a finding while other lines change.

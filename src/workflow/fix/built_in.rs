@@ -9,7 +9,7 @@ use crate::codemod::patch::{Guard, Mode, Verdict, Violation};
 use crate::codemod::{Codemod, Fix, Safety, Shelf};
 use crate::source::analysis::Analysis;
 use crate::source::project::Projects;
-use crate::workflow::case::{Case, identity};
+use crate::workflow::case::{Case, exact_identity, identity};
 
 const MAX_PASSES: usize = 6;
 
@@ -48,9 +48,10 @@ impl Case {
             let codemod = Codemod::with_shelf(now, &projects, &shelf);
             let offered = findings.iter().zip(codemod.fixes(&findings, with_unsafe));
             let known: Vec<_> = {
-                let earlier: FxHashMap<_, _> =
-                    decided.iter().rev().map(|(own, wanted)| (identity(own), *wanted)).collect();
-                findings.iter().map(|finding| earlier.get(&identity(finding)).copied()).collect()
+                // Of two statements that are the same, the one that is still there may be the declined one.
+                let mut earlier = FxHashMap::default();
+                decided.iter().for_each(|(own, wanted)| *earlier.entry(exact_identity(own)).or_insert(true) &= wanted);
+                findings.iter().map(|finding| earlier.get(&exact_identity(finding)).copied()).collect()
             };
             let mut is_wanted = |finding: &Finding, fix: &Fix, known: Option<bool>| {
                 known.unwrap_or_else(|| {
@@ -125,7 +126,7 @@ impl BuiltIn {
     }
 
     pub fn has_declined(&self, finding: &Finding) -> bool {
-        self.declined.iter().any(|own| identity(own) == identity(finding))
+        self.declined.iter().any(|own| exact_identity(own) == exact_identity(finding))
     }
 
     /// Two sentences: what the patch does, and why.
