@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::ir::{Block, Expr, Kind, Name};
 use super::text::{Part, Text};
-use super::value::{Alt, Guard, List, Maker, Record, Shape, Site, UNKNOWN, Val};
+use super::value::{Alt, Guard, List, Maker, Record, RecordKind, Shape, Site, Throw, UNKNOWN, Val};
 use super::{Host, Machine, Path, Tests, Variables};
 
 /// A test is tried once per possibility, for this many of its variables.
@@ -23,20 +25,25 @@ impl<H: Host> Machine<H> {
     pub fn run_if(&mut self, arms: &[(Expr, Block)], otherwise: &Block) {
         let (context, when, statement) = (self.frame.context, self.frame.when, self.frame.statement);
         let (mut ends, mut next) = (Vec::new(), 0);
+        let (mut caught, mut going_on) = (self.frame.caught.clone(), Vec::new());
         while next < arms.len() {
             next = H::next_test(self, Tests::Arms(arms), next) + 1;
             let (test, block) = &arms[next - 1];
             self.frame.statement = self.site(test.at);
+            let [caught_in_arm, caught_past] = self.sort_caught(test);
             let [then, rest] = self.split(test);
             let passed = (self.frame.context, self.frame.when);
             if let Some(variables) = then.variables {
+                self.frame.caught = caught_in_arm;
                 self.restore(variables);
                 self.enter(then.guard);
                 self.frame.context.dropped = then.dropped.filter(|_| block.len() <= 2);
                 self.frame.when.is_aside |= H::sets_aside(self, Path::Arm(test, block));
                 self.run_block(block);
+                going_on.extend(self.frame.caught.drain(..).filter(|_| !self.frame.ended));
                 self.keep_path(&mut ends);
             }
+            self.frame.caught = caught_past;
             (self.frame.context, self.frame.when) = passed;
             self.frame.ended = rest.variables.is_none();
             let Some(variables) = rest.variables else { break };
@@ -50,7 +57,9 @@ impl<H: Host> Machine<H> {
         if !(ends.is_empty() && self.frame.context.guard == Guard::Failed) {
             self.frame.context = context;
         }
-        (self.frame.when, self.frame.statement) = (when, statement);
+        going_on.extend(self.frame.caught.drain(..).filter(|_| !self.frame.ended));
+        caught.retain(|throw| going_on.iter().any(|own| Rc::ptr_eq(&own.origin, &throw.origin)));
+        (self.frame.when, self.frame.statement, self.frame.caught) = (when, statement, caught);
         self.keep_path(&mut ends);
         self.join(ends);
     }
@@ -140,6 +149,29 @@ impl<H: Host> Machine<H> {
         [side(then, guards[0]), side(otherwise, guards[1])]
     }
 
+    /// Those exceptions of the enclosing catch for which the test may hold, and those for which it may not.
+    fn sort_caught(&mut self, test: &Expr) -> [Vec<Throw>; 2] {
+        let (caught, mut cause) = (self.frame.caught.clone(), None);
+        if !caught.is_empty() {
+            test.visit(&mut |part| match &part.kind {
+                Kind::Name(name) if matches!(self.local(name).and_then(Val::only), Some(Shape::Cause)) => {
+                    cause = Some(name.clone())
+                }
+                _ => {}
+            });
+        }
+        let Some(name) = cause else { return [caught.clone(), caught] };
+        let (before, mut truths) = (self.snapshot(), FxHashMap::default());
+        for Throw { lineage, .. } in &caught {
+            truths.entry(lineage).or_insert_with(|| {
+                let kind = RecordKind::Exception(lineage.clone());
+                self.truth_with(test, &name, Record { kind, fields: Vec::new(), exact: false }.into())
+            });
+        }
+        self.restore(before);
+        [true, false].map(|side| caught.iter().filter(|own| truths[&own.lineage] != Some(!side)).cloned().collect())
+    }
+
     /// The statement of a catch that may have emptied a variable of this expression, and its function.
     pub(super) fn dropped_in(&self, expr: &Expr) -> Option<(Site, Site)> {
         let mut found = None;
@@ -196,17 +228,20 @@ impl<H: Host> Machine<H> {
         if is_negated || is_bare(test) {
             return before[name].shapes().map(|shape| Some(shape.truth()? != is_negated)).collect();
         }
-        let throws = self.frame.throws.len();
-        let truth = |alt: &Alt| {
-            self.variables().insert(name.clone(), Val::Many([alt.clone()].into()));
-            let truth = self.evaluate(test).truth();
-            self.frame.ended = false;
-            truth
-        };
+        let truth = |alt: &Alt| self.truth_with(test, name, Val::Many([alt.clone()].into()));
         let truths = before[name].alts().iter().map(truth).collect();
-        self.frame.throws.truncate(throws);
         self.restore(before.clone());
         truths
+    }
+
+    /// Tries the test with this value in a variable, which the caller restores.
+    fn truth_with(&mut self, test: &Expr, name: &Name, value: Val) -> Option<bool> {
+        let throws = self.frame.throws.len();
+        self.variables().insert(name.clone(), value);
+        let truth = self.evaluate(test).truth();
+        self.frame.ended = false;
+        self.frame.throws.truncate(throws);
+        truth
     }
 
     /// The value without the failures that a check would have caught.

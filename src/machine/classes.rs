@@ -231,11 +231,13 @@ impl<H: Host> Machine<H> {
     /// The instance that a declared type stands for.
     pub fn instance_of(&mut self, shape: &Shape) -> Val {
         let Shape::Declared(scope, declared) = shape else { return shape.clone().into() };
-        match self.within(*scope, |machine| machine.evaluate(declared)).only() {
-            Some(Shape::Class(class)) => self.any_instance(*class),
+        let unseen = match self.within(*scope, |machine| machine.evaluate(declared)).only() {
+            Some(Shape::Class(class)) => return self.any_instance(*class),
             Some(Shape::External(path)) => Shape::Foreign(path.clone()).into(),
             _ => UNKNOWN,
-        }
+        };
+        // An object may also fit the type without saying so.
+        H::implementation(self, declared).map_or(unseen.clone(), |class| self.any_instance(class).or(&unseen))
     }
 
     /// A new object. Without a constructor, its arguments go to the fields that `parameters` picks, in order.
@@ -305,6 +307,7 @@ impl<H: Host> Machine<H> {
         let answers = value.derived(|alt| {
             let own: Vec<Name> = match &alt.shape {
                 Shape::Record(record) if let RecordKind::Object(class) = record.kind => self.lineage(class).to_vec(),
+                Shape::Record(record) if let RecordKind::Exception(lineage) = &record.kind => lineage.to_vec(),
                 Shape::Null => Vec::new(),
                 other if let Some(own) = H::library_classes(other) => own,
                 _ => return Shape::Bool(None).into(),

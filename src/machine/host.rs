@@ -169,6 +169,11 @@ pub trait Host: Sized {
         None
     }
 
+    /// The class that objects of a type most likely have, where that type is no class itself.
+    fn implementation(machine: &mut Machine<Self>, declared: &Expr) -> Option<ClassId> {
+        None
+    }
+
     /// The simple name of a library's class, and those of its bases.
     fn library_lineage(path: &str) -> Vec<Name> {
         vec![path.into()]

@@ -242,6 +242,8 @@ pub enum Gathers {
 pub struct Class {
     pub name: Name,
     pub bases: Vec<Expr>,
+    /// The types that it says it fits, where a type is no class.
+    pub interfaces: Vec<Name>,
     pub decorators: Vec<Expr>,
     /// Fields as assignments, methods and nested classes. A constructor is named [`CONSTRUCTOR`].
     pub body: Block,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ir::Name;
-use super::value::{RecordKind, Shape, Site, Val};
+use super::value::{Alt, RecordKind, Shape, Site, Val};
 use crate::base::outcome::HOLE;
 
 /// The opening of a text is all that gets judged or shown.
@@ -186,7 +186,9 @@ impl Text {
             self.has_words |=
                 value.shapes().all(|shape| matches!(shape, Shape::Text(_))) && value.truth() == Some(true);
             let worded = value.shapes().any(|shape| matches!(shape, Shape::Text(_) | Shape::Record(_)));
-            return if worded { self.push_part(Part::Varying(value.clone())) } else { self.push_hole() };
+            // The null of a catch would be shown in place of the data.
+            let is_told = worded || value.alts().iter().any(Alt::stands_for_failure);
+            return if is_told { self.push_part(Part::Varying(value.clone())) } else { self.push_hole() };
         };
         match &alt.shape {
             Shape::Text(text) => {

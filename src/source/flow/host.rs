@@ -143,6 +143,10 @@ impl<'a> Host for Program<'a> {
         machine.handlers_of_type(declared)
     }
 
+    fn implementation(machine: &mut Machine<'a>, declared: &Expr) -> Option<ClassId> {
+        machine.host.runtime.implementation(machine, declared)
+    }
+
     fn library_lineage(path: &str) -> Vec<Name> {
         library::exception_lineage(last_name(path))
     }

@@ -129,6 +129,11 @@ pub trait Runtime {
         None
     }
 
+    /// The class that objects of a type most likely have, where that type is no class itself.
+    fn implementation(&self, machine: &mut Machine, declared: &Expr) -> Option<ClassId> {
+        None
+    }
+
     /// The description and the input schema that the SDK draws from a tool's function.
     fn definition(
         &self,

@@ -1,5 +1,5 @@
 // sdk: typescript-sdk@1.32.3
-// tools: add remove list clear
+// tools: add remove rename move list clear
 // unfixed: 0
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -13,6 +13,10 @@ enum Tools {
   Remove = "remove",
 }
 
+class InputError extends Error {}
+
+const refusal = (error: Error) => ({ content: [{ type: "text", text: error.message }], isError: true });
+
 class Shop {
   private server = new Server({ name: "shop", version: "1.0.0" }, { capabilities: { tools: {} } });
   private handlers = new Map<string, Handler>();
@@ -23,6 +27,8 @@ class Shop {
       tools: [
         { name: Tools.Add, inputSchema: zodToJsonSchema(z.object({ sku: z.string() })) },
         { name: Tools.Remove, inputSchema: { type: "object" } },
+        { name: "rename", inputSchema: { type: "object" } },
+        { name: "move", inputSchema: { type: "object" } },
         ...Array.from(this.handlers.values()).map(({ name }) => ({ name, inputSchema: { type: "object" } })),
       ],
     }));
@@ -43,6 +49,23 @@ class Shop {
         if (!(await this.db.remove(args))) throw new Error(`There is no item ${args.sku}`); // ! hidden-error
         return { content: [{ type: "text", text: "Removed." }] };
       }
+      case "rename":
+        try {
+          if (!args.name) throw new InputError("An item needs a name");
+          if (!(await this.db.rename(args))) throw new Error(`The name ${args.name} is taken`); // ! hidden-error
+          return { content: [{ type: "text", text: "Renamed." }] };
+        } catch (error) {
+          if (error instanceof InputError) return refusal(error);
+          throw error;
+        }
+      case "move":
+        try {
+          if (!args.shelf) throw new InputError("An item needs a shelf");
+          return { content: [{ type: "text", text: await this.db.move(args) }] };
+        } catch (error) {
+          if (!(error instanceof InputError || error instanceof RangeError)) throw error;
+          return refusal(error);
+        }
     }
     const handler = this.handlers.get(name);
     if (!handler) throw new McpError(ErrorCode.MethodNotFound, `Unknown tool: ${name}`);

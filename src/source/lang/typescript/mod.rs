@@ -8,6 +8,7 @@ mod constants;
 mod dropped;
 pub mod files;
 mod http;
+mod interfaces;
 mod json;
 pub mod late;
 mod library;
@@ -84,6 +85,7 @@ pub struct State {
     promises: Vec<promises::Settled>,
     tasks: tasks::Results,
     late: late::Known,
+    interfaces: interfaces::Known,
     pub constants: constants::Constants,
     /// The files whose async functions could not be followed.
     with_state_machines: FxHashSet<UnitId>,
@@ -128,6 +130,10 @@ impl Runtime for TypeScript {
 
     fn keyed(&self, machine: &mut Machine, object: &Shape, key: &Val) -> Option<Val> {
         routing::keyed(machine, object, key)
+    }
+
+    fn implementation(&self, machine: &mut Machine, declared: &Expr) -> Option<ClassId> {
+        interfaces::only_class(machine, declared.last_name()?)
     }
 
     fn shows_its_client(&self, file: &SourceFile) -> bool {

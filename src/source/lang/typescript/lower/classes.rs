@@ -19,7 +19,12 @@ impl Lowerer<'_> {
     pub(super) fn class(&mut self, node: &ast::Class, name: &str) -> Step {
         let (at, is_abstract) = (extent(node), node.r#abstract.then_some(true));
         let bases = node.heritage.iter().map(|base| self.expr(&base.expression)).collect();
-        let mut class = Class { name: name.into(), bases, is_abstract, at, ..Class::default() };
+        let name_of = |one: &ast::TSClassImplements| match &one.expression {
+            ast::TSTypeName::IdentifierReference(own) => Some(own.name.as_str().into()),
+            _ => None,
+        };
+        let interfaces = node.implements.iter().filter_map(name_of).collect();
+        let mut class = Class { name: name.into(), bases, interfaces, is_abstract, at, ..Class::default() };
         let (mut constructor, mut fields) = (None, Block::new());
         self.deeper(|lowerer| {
             for element in &node.body.body {

@@ -1,0 +1,7 @@
+export interface Bank {
+  balance(): Promise<number | null>;
+}
+
+export interface Notes {
+  first(): Promise<string>;
+}
