@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -71,14 +72,24 @@ pub fn id_in_text(text: &str) -> Option<String> {
 
 /// Splits a line of a stdio wire into its stray text and the message that ends it.
 pub fn split(line: &str) -> (&str, Option<Value>) {
-    const MAX_TRIES: usize = 8;
     let line = line.trim_end();
-    let starts = std::iter::once(0).chain(line.match_indices("{\"").map(|(at, _)| at).filter(|&at| at > 0));
-    let mut messages = starts.take(MAX_TRIES).filter_map(|at| Some((at, serde_json::from_str(&line[at..]).ok()?)));
+    let mut messages = starts(line).filter_map(|at| Some((at, serde_json::from_str(&line[at..]).ok()?)));
     match messages.find(|(_, value)| is_message(value)) {
         Some((at, message)) => (&line[..at], Some(message)),
         None => (line, None),
     }
+}
+
+/// The stray text before a frame that only a lenient parser reads, such as one with half of an emoji.
+pub fn before_lenient_frame(line: &str) -> Option<&str> {
+    let is_frame = |rest: &str| is_broken(rest) && serde_json::from_str::<IgnoredAny>(rest).is_ok();
+    starts(line).find(|at| is_frame(&line[*at..])).map(|at| &line[..at])
+}
+
+/// Where a message may start.
+fn starts(line: &str) -> impl Iterator<Item = usize> {
+    const MAX_TRIES: usize = 8;
+    std::iter::once(0).chain(line.match_indices("{\"").map(|(at, _)| at).filter(|&at| at > 0)).take(MAX_TRIES)
 }
 
 /// Whether any string holds the mark that masking leaves.

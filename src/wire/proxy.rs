@@ -212,8 +212,14 @@ impl Tap {
                 }
             }
             // A client's parser may accept a frame that this one refuses.
-            Some(Entry::Stdout { stdout }) if !frame::is_broken(&String::from_utf8_lossy(bytes)) => {
-                self.divert(&stdout)
+            Some(Entry::Stdout { stdout })
+                if let line = String::from_utf8_lossy(bytes)
+                    && !frame::is_broken(&line) =>
+            {
+                self.divert(&stdout);
+                if let Some(stray) = frame::before_lenient_frame(&line) {
+                    guarded.extend(line[stray.len()..].bytes());
+                }
             }
             _ => guarded.extend(bytes),
         }

@@ -75,6 +75,14 @@ fn the_guard_never_rounds_an_integer() {
 }
 
 #[test]
+fn the_guard_keeps_an_answer_that_only_a_lenient_parser_reads() {
+    let answer = r#"{"jsonrpc":"2.0","id":0,"result":{"content":[{"type":"text","text":"hi \ud83d"}]}}"#;
+    let sandbox = Sandbox::with(&[("shop.sh", "cat >/dev/null; cat out")]);
+    sandbox.write("out", format!("got {{\"jsonrpc\": \"2.0\", \"id\": 0}} in time\nworking...{answer}\n"));
+    assert_eq!(through(&sandbox, &["--guard"], &["greet"]).stdout, format!("{answer}\n"));
+}
+
+#[test]
 fn an_empty_success_can_become_an_error() {
     let run = through(&shop(), &["--guard", "--on-empty", "error"], &["list"]);
     assert_eq!(run.json()["result"]["isError"], true);
