@@ -56,24 +56,51 @@ fn getter() -> String {
     format!("export async function get(n) {{\n\tif (!n) return {FAILURE}\n\treturn {ANSWER}\n}}\n")
 }
 
+/// A fastmcp server whose tool `t` runs `execute`. `BODY` stands for code that may fail with a text.
+fn on_fastmcp(code: &str, execute: &str, others: &[(&str, &str)]) -> Fixed {
+    let code = format!(
+        "import {{ FastMCP, UserError, type Tool }} from 'fastmcp'\nconst server = new FastMCP({{ name: 'a', version: '1.0.0' }})\n\
+         {code}\nserver.addTool({{ name: 't', execute: {execute} }})\nserver.start({{ transportType: 'stdio' }})\n"
+    );
+    Fixed::new(&code.replace("BODY", "{\n\tif (!a.n) return 'Error: give a name'\n\treturn 'fine'\n}"), others, &[])
+}
+
+#[test]
+fn a_text_stays_a_text_where_code_may_reach_its_function_without_the_name() {
+    for member in ["@serial async get(a) BODY", "async get(a) BODY", "get = async (a) => BODY"] {
+        on_fastmcp(&format!("class Db {{ {member} }}\nconst db = new Db()"), "(a) => db.get(a)", &[])
+            .is_unsafe("other code gets this value");
+    }
+    let exported = |other| on_fastmcp("export async function get(a) BODY", "(a) => get(a)", &[("report.ts", other)]);
+    exported("import * as db from './server.js'\nexport const report = async (op) => `Report: ${await db[op]({})}`\n")
+        .is_unsafe("other code gets this value");
+    exported("import { other } from './server.js'\nexport const report = () => other()\n").has("throw new UserError");
+    on_fastmcp("", "async (a) => BODY", &[]).has("throw new UserError");
+}
+
+#[test]
+fn a_variable_that_is_assigned_again_keeps_its_type() {
+    let execute = "async (a) => {\n\tlet out = 'Error: give a name'\n\tif (a.n) out = 'fine'\n\treturn out\n}";
+    on_fastmcp("", execute, &[]).is_unsafe("may not allow the new value");
+}
+
+#[test]
+fn a_single_block_gets_no_helper_that_cannot_flag_it() {
+    let execute = "async (a) => {\n\tif (!a.n) return { type: 'text', text: 'Error: give a name' }\n\
+        \treturn { type: 'text', text: 'fine' }\n}";
+    on_fastmcp("", execute, &[]).is_unsafe("changes an answer");
+}
+
 #[test]
 fn a_text_stays_a_text_where_a_type_elsewhere_may_want_one() {
-    let with = |code: &str, execute: &str| {
-        let code = format!(
-            "import {{ FastMCP, type Tool }} from 'fastmcp'\nconst server = new FastMCP({{ name: 'a', version: '1.0.0' }})\n\
-             {code}\nserver.addTool({{ name: 't', execute: {execute} }})\nserver.start({{ transportType: 'stdio' }})\n"
-        );
-        let body = "{ try {\n\tif (!a.n) return 'Error: give a name'\n\treturn 'fine'\n} catch (e) { throw wrap(e) } }";
-        Fixed::new(&code.replace("BODY", body), &[], &[])
-    };
+    let body = "{ try BODY catch (e) { throw wrap(e) } }";
+    let with = |code: &str, execute: &str| on_fastmcp(&code.replace("BODY", body), &execute.replace("BODY", body), &[]);
     let own = "interface T { run(a: any): Promise<string> }\n";
     for (code, execute) in [
         ("const timed = (f: (a: any) => Promise<string>) => async (a: any) => f(a)", "timed(async (a) => BODY)"),
         ("const timed: Wrapper = (f) => async (a) => f(a)", "timed(async (a) => BODY)"),
         ("const timed = <R>(f) => async (a) => f(a)", "timed<string>(async (a) => BODY)"),
-        ("class A implements Foreign { async run(a) BODY }\nconst one = new A()", "(a) => one.run(a)"),
-        ("class A extends Base { run = async (a) => BODY }\nconst one = new A()", "(a) => one.run(a)"),
-        (&format!("{own}class A {{ async run(a) BODY }}\nconst one: T = new A()"), "(a) => one.run(a)"),
+        (&format!("{own}const made = {{ async run(a) BODY }}\nconst one: T = made"), "(a) => one.run(a)"),
         ("const one: Foreign = { async run(a) BODY }", "one.run"),
         ("const one = { run: async (a) => BODY } satisfies Foreign", "one.run"),
         ("function make(): Foreign { return { run: async (a) => BODY } }", "make().run"),
@@ -84,7 +111,6 @@ fn a_text_stays_a_text_where_a_type_elsewhere_may_want_one() {
     for (code, execute) in [
         ("", "async (a) => BODY"),
         ("const timed = (f: (a: any) => Promise<any>) => async (a: any) => f(a)", "timed(async (a) => BODY)"),
-        ("class A { async run(a) BODY }\nconst one = new A()", "(a) => one.run(a)"),
         ("const one = { run: async (a) => BODY } as const", "one.run"),
         ("const one: Tool<undefined> = { name: 't', execute: async (a) => BODY }", "one.execute"),
     ] {

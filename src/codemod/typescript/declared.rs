@@ -18,9 +18,9 @@ pub fn holds_function(code: Code) -> bool {
         "return_statement" => user.function().is_some_and(|it| is_typed(it, "return_type")),
         "arrow_function" => is_typed(user, "return_type"),
         "variable_declarator" => is_typed(user, "type") || user.value().is_some_and(|it| is_generic(it.bare())),
-        "required_parameter" | "optional_parameter" | "property_signature" => is_typed(user, "type"),
-        "public_field_definition" => is_typed(user, "type") || inherits(user),
-        "method_definition" => inherits(user),
+        "required_parameter" | "optional_parameter" | "property_signature" | "public_field_definition" => {
+            is_typed(user, "type")
+        }
         "method_signature" => !is_open(user.children().pop().unwrap_or(user)),
         "arguments" => user.parent().is_some_and(is_generic),
         // The place has its type from a declaration, or from its first value.
@@ -31,15 +31,6 @@ pub fn holds_function(code: Code) -> bool {
 
 fn is_generic(call: Code) -> bool {
     call.callee().is_some() && call.children().into_iter().any(|it| it.is(&["type_arguments"]) && is_narrow(it))
-}
-
-/// Whether the class of this member extends or implements something.
-fn inherits(member: Code) -> bool {
-    let class = member.parent().filter(|it| it.is(&["class_body"])).and_then(Code::parent);
-    class.is_some_and(|class| {
-        let is_own = |it: &Code| it.is(&["class_body", "type_parameters"]) || class.field("name") == Some(*it);
-        class.children().iter().any(|it| !is_own(it) && !it.text().starts_with('@'))
-    })
 }
 
 fn is_open(declared: Code) -> bool {

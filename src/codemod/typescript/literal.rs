@@ -93,7 +93,8 @@ fn builds(value: Code, package: &Package, depth: usize) -> bool {
             let callees = package.callees(call);
             !callees.is_empty() && callees.into_iter().all(only_builds)
         }
-        other => other.is(&["object"]),
+        // fastmcp also takes a single block, which cannot carry a flag.
+        other => other.is(&["object"]) && (other.member("type").is_none() || other.member("content").is_some()),
     }
 }
 

@@ -66,6 +66,15 @@ impl Package {
             .filter(is_imported)
             .collect()
     }
+
+    /// Whether a `*` or a call of `import` takes all that the file exports.
+    pub fn is_imported_whole(&self, file: &SourceFile) -> bool {
+        let takes_all = |specifier: Code| {
+            let holder = specifier.ancestors().find(|it| !it.is(&["arguments"]));
+            holder.is_some_and(|it| it.text().contains('*') || it.callee().is_some_and(|it| it.text() == "import"))
+        };
+        self.specifiers(file).into_iter().any(takes_all)
+    }
 }
 
 /// Whether it is a call of `require` or `import`.

@@ -11,6 +11,7 @@ use super::literal::{MAX_HELPERS, only_describes};
 use super::nodes::{Code, SHELLS};
 use super::package::Package;
 use super::roles::{awaiter, is_imported, is_output, is_queried, is_read, settled_by, takes_anything};
+use super::style::has_types;
 use crate::base::syntax::Language;
 use crate::source::lang::typescript::tree::ERROR;
 use crate::source::sdk::{self, Method, Registers};
@@ -115,7 +116,13 @@ impl<'a> Search<'_, 'a> {
                 (is_open || (self.difference == Difference::Form && !is_typed)).then_some(())?;
                 self.bind(user.field("name").or(user.field("pattern"))?, calls)
             }
-            "assignment_expression" if is("left") => Some(()),
+            "assignment_expression" if is("left") => {
+                // A variable has the type of its first value.
+                if calls == 0 && self.difference == Difference::Form && has_types(&code.file.path) {
+                    self.obstacle.get_or_insert(Witness::DeclaresType);
+                }
+                Some(())
+            }
             "assignment_expression" if is_open => self.store(user.field("left")?, calls).and(self.go(user, calls)),
             "pair" | "object" => self.put(code, user, calls),
             _ if !is_open => None,
@@ -147,7 +154,7 @@ impl<'a> Search<'_, 'a> {
                 self.bind(declared.map_or(Some(variable), |it| it.field("name"))?, calls)
             }
             "nested_type_identifier" => Some(()),
-            "public_field_definition" => self.member(user.key(), calls),
+            "public_field_definition" => self.class_member(user, calls),
             "export_statement" => self.whole_module(code, calls),
             "type_query" => only_describes(user, (self.package)(), MAX_HELPERS).then_some(()),
             _ => None,
@@ -166,7 +173,7 @@ impl<'a> Search<'_, 'a> {
                 let is_this = |it: &Code| it.field("object").is_some_and(|it| it.bare().is(&["this"]));
                 let by_variable = holder.walk().filter(|it| it.is(&["subscript_expression"])).filter(is_this);
                 self.pending.extend(by_variable.map(|it| (it, calls)));
-                self.member(function.key(), calls)
+                self.class_member(function, calls)
             }
             "function_declaration" => {
                 if holder.is(&["export_statement"]) && holder.text().starts_with("export default") {
@@ -323,6 +330,10 @@ impl<'a> Search<'_, 'a> {
 
     /// The uses of a name that a module declares, there and wherever one of that name is imported.
     fn of_module(&mut self, name: Code<'a>, calls: u8) -> Option<()> {
+        // Code that imports the whole module may reach it by a computed name.
+        if self.difference != Difference::Flag && calls > 0 && (self.package)().is_imported_whole(name.file) {
+            self.obstacle.get_or_insert(Witness::GetsValue(name));
+        }
         for mention in (self.package)().mentions(name.text()) {
             let (user, is_here) = (mention.parent()?, mention.file.path == name.file.path);
             let alias = user.field("alias").filter(|alias| alias.text() != name.text() && *alias != mention);
@@ -357,6 +368,14 @@ impl<'a> Search<'_, 'a> {
             self.pending.extend(is_read(mention).then_some((mention, calls)));
         }
         Some(())
+    }
+
+    /// A decorator, a proxy or a computed name reaches it without its name, and would notice more than a flag.
+    fn class_member(&mut self, definition: Code<'a>, calls: u8) -> Option<()> {
+        if self.difference != Difference::Flag {
+            self.obstacle.get_or_insert(Witness::GetsValue(definition));
+        }
+        self.member(definition.key(), calls)
     }
 
     /// The uses of every member of this name.
