@@ -2,11 +2,9 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::ir::{Block, Expr, Kind, Name};
 use super::text::{Part, Text};
-use super::value::{Alt, Guard, List, Maker, Record, RecordKind, Shape, Site, Throw, UNKNOWN, Val};
+use super::value::{Alt, Context, Guard, List, Maker, Record, Shape, Site, UNKNOWN, Val};
 use super::{Host, Machine, Path, Tests, Variables};
 
 /// A test is tried once per possibility, for this many of its variables.
@@ -30,11 +28,11 @@ impl<H: Host> Machine<H> {
             next = H::next_test(self, Tests::Arms(arms), next) + 1;
             let (test, block) = &arms[next - 1];
             self.frame.statement = self.site(test.at);
-            let [caught_in_arm, caught_past] = self.sort_caught(test);
+            let [in_arm, past_arm] = self.sort_caught(test);
             let [then, rest] = self.split(test);
             let passed = (self.frame.context, self.frame.when);
             if let Some(variables) = then.variables {
-                self.frame.caught = caught_in_arm;
+                (self.frame.caught, self.frame.context.catch) = in_arm;
                 self.restore(variables);
                 self.enter(then.guard);
                 self.frame.context.dropped = then.dropped.filter(|_| block.len() <= 2);
@@ -43,8 +41,8 @@ impl<H: Host> Machine<H> {
                 going_on.extend(self.frame.caught.drain(..).filter(|_| !self.frame.ended));
                 self.keep_path(&mut ends);
             }
-            self.frame.caught = caught_past;
             (self.frame.context, self.frame.when) = passed;
+            (self.frame.caught, self.frame.context.catch) = past_arm;
             self.frame.ended = rest.variables.is_none();
             let Some(variables) = rest.variables else { break };
             self.restore(variables);
@@ -55,7 +53,8 @@ impl<H: Host> Machine<H> {
         self.run_block(otherwise);
         // After `if ok: return …` the rest of the block is the failure path.
         if !(ends.is_empty() && self.frame.context.guard == Guard::Failed) {
-            self.frame.context = context;
+            let catch = if ends.is_empty() { self.frame.context.catch } else { context.catch };
+            self.frame.context = Context { catch, ..context };
         }
         going_on.extend(self.frame.caught.drain(..).filter(|_| !self.frame.ended));
         caught.retain(|throw| going_on.iter().any(|own| Rc::ptr_eq(&own.origin, &throw.origin)));
@@ -149,29 +148,6 @@ impl<H: Host> Machine<H> {
         [side(then, guards[0]), side(otherwise, guards[1])]
     }
 
-    /// Those exceptions of the enclosing catch for which the test may hold, and those for which it may not.
-    fn sort_caught(&mut self, test: &Expr) -> [Vec<Throw>; 2] {
-        let (caught, mut cause) = (self.frame.caught.clone(), None);
-        if !caught.is_empty() {
-            test.visit(&mut |part| match &part.kind {
-                Kind::Name(name) if matches!(self.local(name).and_then(Val::only), Some(Shape::Cause)) => {
-                    cause = Some(name.clone())
-                }
-                _ => {}
-            });
-        }
-        let Some(name) = cause else { return [caught.clone(), caught] };
-        let (before, mut truths) = (self.snapshot(), FxHashMap::default());
-        for Throw { lineage, .. } in &caught {
-            truths.entry(lineage).or_insert_with(|| {
-                let kind = RecordKind::Exception(lineage.clone());
-                self.truth_with(test, &name, Record { kind, fields: Vec::new(), exact: false }.into())
-            });
-        }
-        self.restore(before);
-        [true, false].map(|side| caught.iter().filter(|own| truths[&own.lineage] != Some(!side)).cloned().collect())
-    }
-
     /// The statement of a catch that may have emptied a variable of this expression, and its function.
     pub(super) fn dropped_in(&self, expr: &Expr) -> Option<(Site, Site)> {
         let mut found = None;
@@ -235,7 +211,7 @@ impl<H: Host> Machine<H> {
     }
 
     /// Tries the test with this value in a variable, which the caller restores.
-    fn truth_with(&mut self, test: &Expr, name: &Name, value: Val) -> Option<bool> {
+    pub(super) fn truth_with(&mut self, test: &Expr, name: &Name, value: Val) -> Option<bool> {
         let throws = self.frame.throws.len();
         self.variables().insert(name.clone(), value);
         let truth = self.evaluate(test).truth();

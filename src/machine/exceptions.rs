@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use super::ir::{Block, Catch, Expr, Name, Statement, Step};
+use rustc_hash::FxHashMap;
+
+use super::ir::{Block, Catch, Expr, Kind, Name, Statement, Step};
 use super::text::Text;
-use super::value::{Context, Maker, RecordKind, Shape, Throw, Val};
+use super::value::{Catching, Context, Maker, Record, RecordKind, Shape, Throw, Val};
 use super::{Event, Host, Machine, Path};
 
 pub(super) const MAX_THROWS: usize = 256;
@@ -58,6 +60,38 @@ impl<H: Host> Machine<H> {
         let outer = std::mem::take(&mut self.frame.throws);
         let result = work(self);
         (result, std::mem::replace(&mut self.frame.throws, outer))
+    }
+
+    /// What is left of the enclosing catch where the test holds, and where it does not: its exceptions, and its breadth.
+    pub(super) fn sort_caught(&mut self, test: &Expr) -> [(Vec<Throw>, Option<Catching>); 2] {
+        let (caught, breadth) = (self.frame.caught.clone(), self.frame.context.catch);
+        let (mut cause, mut classes) = (None, Vec::new());
+        if breadth.is_some() {
+            test.visit(&mut |part| match &part.kind {
+                Kind::Name(name) if matches!(self.local(name).and_then(Val::only), Some(Shape::Cause)) => {
+                    cause = Some(name.clone())
+                }
+                Kind::Name(_) | Kind::Member(..) => classes.push(part.clone()),
+                _ => {}
+            });
+        }
+        let Some(name) = cause else { return [(caught.clone(), breadth), (caught, breadth)] };
+        let (before, mut truths) = (self.snapshot(), FxHashMap::default());
+        let any: Rc<[Name]> = H::library_lineage("Error").into();
+        for lineage in caught.iter().map(|throw| &throw.lineage).chain([&any]) {
+            truths.entry(lineage).or_insert_with(|| {
+                let kind = RecordKind::Exception(lineage.clone());
+                self.truth_with(test, &name, Record { kind, fields: Vec::new(), exact: false }.into())
+            });
+        }
+        self.restore(before);
+        // A side that just any exception does not reach is like a catch of the classes that the test names.
+        let narrowed = breadth.min(Some(H::breadth(&Catch { classes, name: None, body: Block::new(), at: test.at })));
+        [true, false].map(|side| {
+            let reaches = |lineage| truths[lineage] != Some(!side);
+            let throws = caught.iter().filter(|throw| reaches(&throw.lineage)).cloned().collect();
+            (throws, if reaches(&any) { breadth } else { narrowed })
+        })
     }
 
     /// Runs the calls that a catch makes for their effect, if the program goes on after it. Its values are not kept.

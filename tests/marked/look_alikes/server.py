@@ -1,5 +1,5 @@
 # sdk: mcp@1.30.0
-# tools: poll releases mute store read get_latest_health_records
+# tools: rows poll releases mute store read get_latest_health_records
 import asyncio
 import json
 import logging
@@ -73,3 +73,13 @@ def get_latest_health_records(url: str) -> dict:
         return httpx.get(url).json()
     except Exception as e:
         return {"success": False, "error": str(e)}  # ! error-as-success
+
+
+@mcp.tool()
+def rows(path: str) -> str:
+    try:
+        return open(path).read()
+    except Exception as e:
+        if isinstance(e, FileNotFoundError):
+            return "No rows found."
+        raise

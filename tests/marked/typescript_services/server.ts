@@ -1,5 +1,5 @@
 // sdk: typescript-sdk@1.32.3
-// tools: raw viaAxios inner wrapped search searchOrSay searchTested remove removeTested again againTested slow
+// tools: raw viaAxios inner wrapped search searchOrSay searchTested remove removeTested again againTested slow sorted sortedPast
 // unfixed: 0
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import axios from "axios";
@@ -96,4 +96,24 @@ server.experimental.tasks.registerToolTask("slow", { description: "Counts the st
   },
   getTask: ({ taskId, taskStore }) => taskStore.getTask(taskId),
   getTaskResult: ({ taskId, taskStore }) => taskStore.getTaskResult(taskId),
+});
+
+class NotFound extends Error {}
+
+server.tool("sorted", async () => {
+  try {
+    return reply(JSON.stringify(await get("/orders")));
+  } catch (error) {
+    if (error instanceof NotFound) return reply("No orders found.");
+    return reply("No orders found."); // ! swallowed-exception
+  }
+});
+
+server.tool("sortedPast", async () => {
+  try {
+    return reply(JSON.stringify(await get("/orders")));
+  } catch (error) {
+    if (!(error instanceof NotFound)) return { ...reply(`Cannot list the orders: ${error}`), isError: true };
+    return reply("No orders found.");
+  }
 });
