@@ -85,6 +85,40 @@ fn a_variable_that_is_assigned_again_keeps_its_type() {
 }
 
 #[test]
+fn a_text_stays_a_text_where_a_comment_declares_its_type() {
+    let with = |comment: &str| {
+        let helper = format!(
+            "{comment}\nexport function get(a) {{\n\tif (!a.n) return 'Error: give a name'\n\treturn 'fine'\n}}\n"
+        );
+        on_fastmcp("import { get } from './db.js'", "(a) => get(a)", &[("db.js", &helper)])
+    };
+    let typed = with("/** @returns {string} */");
+    assert!(typed.said.contains("a type that is declared") && !typed.left.is_empty(), "{}", typed.said);
+    let plain = with("/** Gives a row. */");
+    assert!(plain.said.contains("patched db.js") && plain.left.is_empty(), "{}", plain.said);
+}
+
+#[test]
+fn a_failure_whose_opening_may_be_an_answer_is_not_flagged_whole() {
+    let with = |opening: &str| {
+        fixed(&tool(&format!(
+            "try {{ await fetch(n) }} catch (e) {{\n\t\tconst opening = e.status === 404 ? '{opening}' : 'Error'\n\
+             \t\treturn {{ content: [{{ type: 'text', text: `${{opening}}: ${{e.message}}` }}] }}\n\t}}"
+        )))
+    };
+    with("No notes found").is_unsafe("error-as-success");
+    with("Failed to fetch").has("isError: true");
+}
+
+#[test]
+fn content_that_is_assigned_to_a_result_counts() {
+    assert_eq!(
+        findings(&tool(&format!("if (n) {{ const result = {{}}; Object.assign(result, {ANSWER}); return result }}"))),
+        ""
+    );
+}
+
+#[test]
 fn a_single_block_gets_no_helper_that_cannot_flag_it() {
     let execute = "async (a) => {\n\tif (!a.n) return { type: 'text', text: 'Error: give a name' }\n\
         \treturn { type: 'text', text: 'fine' }\n}";
@@ -104,6 +138,7 @@ fn a_text_stays_a_text_where_a_type_elsewhere_may_want_one() {
         ("const one: Foreign = { async run(a) BODY }", "one.run"),
         ("const one = { run: async (a) => BODY } satisfies Foreign", "one.run"),
         ("function make(): Foreign { return { run: async (a) => BODY } }", "make().run"),
+        ("async function run(a) BODY\ntype Answer = Awaited<ReturnType<typeof run>>", "run"),
         ("const run: Handler = async (a) => BODY", "run"),
     ] {
         with(code, execute).is_unsafe("a type that is declared");

@@ -3,6 +3,8 @@
 use super::nodes::Code;
 use super::style::has_types;
 use crate::base::syntax::Language;
+use crate::base::text::Marks;
+use crate::source::SourceFile;
 use crate::source::contract::Sdk;
 use crate::source::lang::semantics::Meaning;
 
@@ -11,7 +13,10 @@ const OPEN: &[&str] = &["any", "Promise<any>", "any[]", "Function", "Record<stri
 
 /// Whether a type holds `code` where it stands. It is a function or a table of functions, or its name or value.
 pub fn holds_function(code: Code) -> bool {
-    let Some(user) = code.parent().filter(|_| has_types(&code.file.path)) else { return false };
+    if !has_types(&code.file.path) {
+        return has_types_in_comments(code.file);
+    }
+    let Some(user) = code.parent() else { return false };
     let is_typed = |owner: Code, field| owner.field(field).is_some_and(is_narrow);
     match user.kind() {
         "as_expression" | "satisfies_expression" => user.children().get(1).copied().is_some_and(is_narrow),
@@ -27,6 +32,12 @@ pub fn holds_function(code: Code) -> bool {
         "assignment_expression" => !user.spelt("left").contains("exports"),
         _ => false,
     }
+}
+
+/// The compiler may be set to check JavaScript against its JSDoc.
+fn has_types_in_comments(file: &SourceFile) -> bool {
+    static TAGS: Marks = Marks::new(&["@return", "@type", "@satisfies"]);
+    file.semantics().comments().any(|comment| TAGS.any_in(&file.text[comment]))
 }
 
 fn is_generic(call: Code) -> bool {

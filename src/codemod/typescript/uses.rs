@@ -156,6 +156,11 @@ impl<'a> Search<'_, 'a> {
             "nested_type_identifier" => Some(()),
             "public_field_definition" => self.class_member(user, calls),
             "export_statement" => self.whole_module(code, calls),
+            // The type is inferred from the value, and other code may rely on it.
+            "type_query" if self.difference == Difference::Form => {
+                self.obstacle.get_or_insert(Witness::DeclaresType);
+                Some(())
+            }
             "type_query" => only_describes(user, (self.package)(), MAX_HELPERS).then_some(()),
             _ => None,
         }
@@ -165,6 +170,7 @@ impl<'a> Search<'_, 'a> {
         let is_typed = function.field("return_type").is_some_and(|it| !takes_anything(it));
         (calls > 0 || self.difference != Difference::Form || !is_typed).then_some(())?;
         let (holder, calls) = (function.parent()?, calls + 1);
+        self.note_type(function, calls);
         match function.kind() {
             "method_definition" if holder.is(&["object"]) => {
                 self.member(function.key(), calls).and(self.go(holder, calls))

@@ -12,6 +12,7 @@ use crate::base::outcome::wording::{Evidence, Purpose};
 use crate::base::outcome::{Confidence, Content, Defect, Fact, Failure, HOLE, Outcome, Reply, wording};
 use crate::base::text::names;
 use crate::machine::Summary;
+use crate::machine::text::Part;
 use crate::machine::value::{Alt, Catching, Guard, Length, Maker, Origin, Shape, Site, Throw, Val};
 use crate::source::contract;
 use crate::source::contract::{Annotation, Exit, Handler, Layer, Thrown, Value, render};
@@ -188,6 +189,11 @@ impl Judge<'_, '_> {
             if is_uncertain && !matches!(value, Value::EmptyPublisher) { Confidence::Guess } else { Confidence::Sure };
         let mut pieces = Vec::new();
         alt.shape.parts().for_each(|part| collect_pieces(part, 5, &mut pieces));
+        if let Some(failure) = &mut outcome.failure
+            && pieces.iter().chain([&alt]).any(|piece| may_open_as_answer(&piece.shape))
+        {
+            failure.confidence = Confidence::Guess;
+        }
         let parts =
             chain(origin).skip(1).chain(pieces.iter().filter_map(|piece| piece.origin.as_ref())).cloned().collect();
         let mut others: Vec<Site> = Vec::new();
@@ -327,6 +333,12 @@ fn may_be_blank(result: &Shape) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a text has several openings, of which one only says that nothing was found.
+fn may_open_as_answer(shape: &Shape) -> bool {
+    matches!(shape, Shape::Text(text) if matches!(&text.parts[..], [Part::Varying(opening), _, ..]
+        if opening.shapes().filter_map(Shape::literal).any(wording::only_says_absent)))
 }
 
 fn is_under_heading(part: &Value, answer: &Content) -> bool {

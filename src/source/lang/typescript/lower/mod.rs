@@ -203,7 +203,7 @@ impl Lowerer<'_> {
             }
             _ => self.expr(node),
         };
-        if let Some(result) = flagged_in_place(&value).filter(|_| !self.reader.is_verbatim) {
+        if let Some(result) = filled_in_place(&value).filter(|_| !self.reader.is_verbatim) {
             return out.push(assignment(result.clone(), value, at));
         }
         // A log call does none of the work, and one to stderr changes nothing that a client sees.
@@ -348,16 +348,19 @@ impl Lowerer<'_> {
     }
 }
 
-/// The variable of `Object.assign(result, { isError: … })`.
-fn flagged_in_place(call: &Expr) -> Option<&Expr> {
+/// The variable of `Object.assign(result, { isError: … })`, or of the same with `content`.
+fn filled_in_place(call: &Expr) -> Option<&Expr> {
     let Kind::Call(callee, arguments) = &call.kind else { return None };
     let (first, more) = arguments.split_first()?;
-    let has_flag = |given: &Argument| match &given.value.kind {
-        Kind::Map(entries) => entries.iter().filter_map(|(key, _)| key.as_ref()?.text()).any(|key| &**key == "isError"),
+    let is_of_result = |given: &Argument| match &given.value.kind {
+        Kind::Map(entries) => entries
+            .iter()
+            .filter_map(|(key, _)| key.as_ref()?.text())
+            .any(|key| ["isError", "content"].contains(&&**key)),
         _ => false,
     };
     let assigns = matches!(&callee.kind, Kind::Member(owner, name) if owner.is_named("Object") && &**name == "assign");
-    (assigns && matches!(first.value.kind, Kind::Name(_)) && more.iter().any(has_flag)).then_some(&first.value)
+    (assigns && matches!(first.value.kind, Kind::Name(_)) && more.iter().any(is_of_result)).then_some(&first.value)
 }
 
 /// The classes of `error instanceof A || error instanceof B`.
