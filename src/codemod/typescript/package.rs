@@ -71,7 +71,8 @@ impl Package {
     pub fn is_imported_whole(&self, file: &SourceFile) -> bool {
         let takes_all = |specifier: Code| {
             let holder = specifier.ancestors().find(|it| !it.is(&["arguments"]));
-            holder.is_some_and(|it| it.text().contains('*') || it.callee().is_some_and(|it| it.text() == "import"))
+            let has_star = |it: Code| it.file.semantics().without_comments(it.start()..specifier.start()).contains('*');
+            holder.is_some_and(|it| has_star(it) || it.callee().is_some_and(|it| it.text() == "import"))
         };
         self.specifiers(file).into_iter().any(takes_all)
     }
