@@ -64,14 +64,16 @@ def test_a_safe_fix_changes_only_the_flag(mcpfix, twin):
             assert new in allowed and not is_tool_error(old), f"{name} {given}\n{done.stdout}{done.stderr}"
 
 
-def test_a_patch_passes_the_strictest_compiler(mcpfix):
-    project(mcpfix.folder, SDK, {"typed.ts": (HERE / "typed.ts").read_text()})
-    mcpfix.run("fix", ".", "--offline", "--apply", status=0)
-    mcpfix.run("check", ".", status=0)
+@pytest.mark.parametrize(("name", "more"), [("typed.ts", []), ("checked.mjs", ["--unsafe-fixes"])])
+def test_a_patch_passes_the_strictest_compiler(mcpfix, name, more):
+    project(mcpfix.folder, SDK, {name: (HERE / name).read_text()})
+    mcpfix.run("fix", ".", "--offline", "--apply", *more, status=0)
+    mcpfix.run("check", ".", "--fail-on", "warning", status=0)
+    assert "function withErrorFlag" in (mcpfix.folder / name).read_text()
     checks = "strict noUnusedParameters noUncheckedIndexedAccess noPropertyAccessFromIndexSignature skipLibCheck noEmit"
-    options = [f"--{check}" for check in checks.split()] + ["--module", "nodenext", "--target", "es2022"]
+    options = [f"--{check}" for check in checks.split()] + ["--checkJs", "--module", "nodenext", "--target", "es2022"]
     tsc = npm_packages(TYPESCRIPT_COMPILER) / "node_modules/typescript/bin/tsc"
-    done = subprocess.run(["node", tsc, *options, "typed.ts"], cwd=mcpfix.folder, capture_output=True, check=False)
+    done = subprocess.run(["node", tsc, *options, name], cwd=mcpfix.folder, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout.decode()
 
 

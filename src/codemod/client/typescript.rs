@@ -1,6 +1,7 @@
 //! The client rewrite in TypeScript and JavaScript.
 //!
-//! Each helper gives the type that it gets, so the code's own casts and narrowing still compile.
+//! Each helper gives the type that it gets, so the code's own casts and narrowing still compile. In JavaScript, JSDoc
+//! says so, since the compiler may check that too.
 
 use crate::base::edit::Edit;
 use crate::codemod::typescript::{Code, SHELLS, define};
@@ -19,7 +20,12 @@ const REQUIRE_SUCCESS: Helper = Helper {
 function {{ name }}<T>(result: T): T {
     const { content, isError } = result as { content?: { text?: string }[]; isError?: boolean };
 {% else %}
+/**
+ * @template {Record<string, any>} T
+ * @param {T} result
+ */
 function {{ name }}(result) {
+    /** @type {{ "{{" }} content?: { text?: string }[], isError?: boolean {{ "}}" }} */
     const { content, isError } = result;
 {% endif %}
     if (isError) {
@@ -36,8 +42,12 @@ const FIRST_TEXT_BLOCK: Helper = Helper {
 function {{ name }}<T extends readonly unknown[]>(blocks: T): T[number] {
     const block = blocks.find((one) => (one as { type?: string }).type === "text");
 {% else %}
+/**
+ * @template {Record<string, any>} T
+ * @param {readonly T[]} blocks
+ */
 function {{ name }}(blocks) {
-    const block = blocks.find((one) => one.type === "text");
+    const block = blocks.find(({ type }) => type === "text");
 {% endif %}
     if (!block) throw new Error("The result of the tool holds no text");
     return block;
@@ -50,8 +60,12 @@ const TEXT_BLOCKS: Helper = Helper {
 function {{ name }}<T extends readonly unknown[]>(blocks: T): T[number][] {
     return blocks.filter((block) => (block as { type?: string }).type === "text");
 {% else %}
+/**
+ * @template {Record<string, any>} T
+ * @param {readonly T[]} blocks
+ */
 function {{ name }}(blocks) {
-    return blocks.filter((block) => block.type === "text");
+    return blocks.filter(({ type }) => type === "text");
 {% endif %}
 }
 "#,

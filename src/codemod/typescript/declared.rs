@@ -1,9 +1,12 @@
 //! Types that say, from afar, what a function returns. mcpfix is no compiler, so each such type is taken to be narrow.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::nodes::Code;
 use super::style::has_types;
 use crate::base::syntax::Language;
-use crate::base::text::Marks;
 use crate::source::SourceFile;
 use crate::source::contract::Sdk;
 use crate::source::lang::semantics::Meaning;
@@ -34,10 +37,30 @@ pub fn holds_function(code: Code) -> bool {
     }
 }
 
-/// The compiler may be set to check JavaScript against its JSDoc.
+/// The tags of a JSDoc comment that give a type, each with that type. The compiler may be set to check them.
+fn documented_types(comment: &str) -> impl Iterator<Item = (&str, &str)> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s)@(returns?|type|satisfies|param)\s*\{(?:Promise<)?(.*?)>?\}").expect("the pattern is valid")
+    });
+    TAG.captures_iter(comment.strip_prefix("/**").unwrap_or_default()).map(|found| found.extract::<2>().1.into())
+}
+
 fn has_types_in_comments(file: &SourceFile) -> bool {
-    static TAGS: Marks = Marks::new(&["@return", "@type", "@satisfies"]);
-    file.semantics().comments().any(|comment| TAGS.any_in(&file.text[comment]))
+    let mut comments = file.semantics().comments().map(|comment| &file.text[comment]);
+    comments.any(|comment| comment.starts_with("// @ts-check") || documented_types(comment).next().is_some())
+}
+
+/// Whether the JSDoc of the code around a result gives a type that may refuse a member which it does not name.
+pub fn is_closed_by_comment(result: Code) -> bool {
+    let is_open = |name: &str| ["*", "any", "object", "Object"].contains(&name) || name.ends_with("CallToolResult");
+    let text = &result.file.text;
+    result.file.semantics().comments().take_while(|comment| comment.end <= result.start()).any(|comment| {
+        let next = text.len() - text[comment.end..].trim_start().len();
+        let comment = &text[comment];
+        [result].into_iter().chain(result.ancestors()).any(|it| it.start() == next && !it.is(&["program"]))
+            && !comment.contains("isError")
+            && documented_types(comment).any(|(tag, name)| tag != "param" && !is_open(name))
+    })
 }
 
 fn is_generic(call: Code) -> bool {

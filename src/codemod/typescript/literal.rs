@@ -3,6 +3,7 @@
 use std::iter;
 use std::path::PathBuf;
 
+use super::declared::is_closed_by_comment;
 use super::nodes::Code;
 use super::package::Package;
 use super::style::has_types;
@@ -21,8 +22,12 @@ pub const MAX_HELPERS: usize = 4;
 pub fn flagged(value: Code, way: Way, codemod: &Codemod) -> Option<Change> {
     let package = || codemod.scripts(way.served);
     let (mut change, mut entry) = (Change::new(), format!("{FLAG}: true"));
-    match declared_type(value).filter(|_| has_types(&value.file.path)).map(|declared| admits_flag(declared, package()))
-    {
+    let admits = if has_types(&value.file.path) {
+        declared_type(value).map(|declared| admits_flag(declared, package()))
+    } else {
+        is_closed_by_comment(value).then_some(Admits::Unknown)
+    };
+    match admits {
         None | Some(Admits::Yes) => {}
         Some(Admits::Never) => return None,
         Some(Admits::IfAddedTo(shape)) if codemod.analysis.files.contains_key(&shape.file.path) => {

@@ -258,10 +258,16 @@ impl<'a> Code<'a> {
 
     /// Makes it the argument of a function.
     pub fn passed_to(self, function: &str) -> Vec<Edit> {
-        let gap = if self.file.text[..self.start()].ends_with(char::is_alphabetic) { " " } else { "" };
-        match self.is(&["parenthesized_expression"]) {
-            true => vec![Edit::insert(self.start(), format!("{gap}{function}"))],
-            false => self.wrapped(&format!("{gap}{function}("), ")"),
+        let (text, is_grouped) = (&self.file.text, self.is(&["parenthesized_expression"]));
+        // Parentheses after JSDoc are a cast, which stays whole.
+        let end_before = text[..self.start()].trim_end().len();
+        let is_cast = |comment: &Range<usize>| comment.end == end_before && text[comment.start..].starts_with("/**");
+        let cast = is_grouped.then(|| self.file.semantics().comments().find(is_cast)).flatten();
+        let start = cast.as_ref().map_or(self.start(), |comment| comment.start);
+        let gap = if text[..start].ends_with(char::is_alphabetic) { " " } else { "" };
+        match is_grouped && cast.is_none() {
+            true => vec![Edit::insert(start, format!("{gap}{function}"))],
+            false => vec![Edit::insert(start, format!("{gap}{function}(")), Edit::insert(self.end(), ")")],
         }
     }
 

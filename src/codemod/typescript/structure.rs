@@ -11,11 +11,17 @@ use crate::codemod::{Codemod, Fault};
 use crate::source::flow::route::{Fit, Served};
 
 const NAME: &str = "withStructuredContent";
-const HELPER: &str = r#"/** Sends the JSON text of a result as its `structuredContent` too. */
-{% if has_types %}
+const HELPER: &str = r#"{% if has_types %}
+/** Sends the JSON text of a result as its `structuredContent` too. */
 function {{ name }}<T extends object>(result: T): T {
     const { content } = result as { content: [{ text: string }] };
 {% else %}
+/**
+ * Sends the JSON text of a result as its `structuredContent` too.
+ * @template {Record<string, any>} T
+ * @param {T} result
+ * @returns {T}
+ */
 function {{ name }}(result) {
     const { content } = result;
 {% endif %}

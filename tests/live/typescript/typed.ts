@@ -29,7 +29,7 @@ function derived(): Pick<CallToolResult, "content"> {
 }
 
 function order(): { status: "error"; message: string } | { id: number } {
-  if (!stock.size) return { status: "error", message: "Nothing can be ordered" };
+  if (!stock.size) return { status: "error", message: "The order was refused" };
   return { id: 1 };
 }
 
