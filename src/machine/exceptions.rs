@@ -89,9 +89,16 @@ impl<H: Host> Machine<H> {
         let narrowed = breadth.min(Some(H::breadth(&Catch { classes, name: None, body: Block::new(), at: test.at })));
         [true, false].map(|side| {
             let reaches = |lineage| truths[lineage] != Some(!side);
-            let throws = caught.iter().filter(|throw| reaches(&throw.lineage)).cloned().collect();
-            (throws, if reaches(&any) { breadth } else { narrowed })
+            let throws: Vec<_> = caught.iter().filter(|throw| reaches(&throw.lineage)).cloned().collect();
+            let breadth = if reaches(&any) { breadth } else { narrowed.map(|own| self.refined(own, &throws)) };
+            (throws, breadth)
         })
+    }
+
+    /// The breadth of a catch, in view of the exceptions that are known to reach it.
+    fn refined(&self, breadth: Catching, caught: &[Throw]) -> Catching {
+        let is_signal = breadth == Catching::Some && caught.iter().any(|throw| H::carries_answer(self, throw));
+        if is_signal { Catching::Signal } else { breadth }
     }
 
     /// Runs the calls that a catch makes for their effect, if the program goes on after it. Its values are not kept.
@@ -122,7 +129,7 @@ impl<H: Host> Machine<H> {
         for catch in catches {
             let names: Vec<&Name> = catch.classes.iter().filter_map(Expr::last_name).collect();
             let takes_all = H::takes_all(&names);
-            let (caught, passed) = throws
+            let (caught, passed): (Vec<_>, _) = throws
                 .into_iter()
                 .partition(|throw| takes_all || names.iter().any(|name| throw.lineage.contains(name)));
             throws = passed;
@@ -134,8 +141,9 @@ impl<H: Host> Machine<H> {
             }
             self.restore(at_throw.clone());
             catch.name.iter().for_each(|name| drop(self.variables().insert(name.clone(), Shape::Cause.into())));
+            self.frame.context =
+                Context { catch: Some(self.refined(H::breadth(catch), &caught)), ..Context::default() };
             let outer = std::mem::replace(&mut self.frame.caught, caught);
-            self.frame.context = Context { catch: Some(H::breadth(catch)), ..Context::default() };
             self.frame.when.is_aside |= H::sets_aside(self, Path::Catch(catch));
             self.run_block(&catch.body);
             (self.frame.caught, self.frame.context, self.frame.when) = (outer, context, when);

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::graph::Call;
 use super::ir::{Block, Catch, Expr, Extent, Function, Module, Name, Operator, Statement, Step};
 use super::value::{
-    Alt, Arguments, Catching, ClassId, Closure, Guard, Pending, Record, RecordKind, Shape, Site, UNKNOWN, UnitId, Val,
+    Alt, Arguments, Catching, ClassId, Closure, Guard, Pending, Record, RecordKind, Shape, Site, Throw, UNKNOWN,
+    UnitId, Val,
 };
 use super::{Machine, MethodCall};
 
@@ -258,6 +259,10 @@ pub trait Host: Sized {
 
     fn breadth(catch: &Catch) -> Catching {
         if catch.classes.is_empty() { Catching::Everything } else { Catching::Some }
+    }
+
+    fn carries_answer(machine: &Machine<Self>, throw: &Throw) -> bool {
+        false
     }
 
     /// Whether the expression reads a number that names something, and so does not count up.

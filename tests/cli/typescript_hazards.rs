@@ -111,6 +111,33 @@ fn a_failure_whose_opening_may_be_an_answer_is_not_flagged_whole() {
 }
 
 #[test]
+fn an_exception_that_carries_an_answer_is_not_flagged() {
+    let with = |message: &str| {
+        let thrower = format!(
+            "class Gone extends Error {{}}\nasync function remove(n) {{ if (!(await fetch(n)).ok) throw new Gone(`{message}: ${{n}}`) }}"
+        );
+        let catch = "try { await remove(n) } catch (e) {\n\t\tif (e instanceof Gone) return { content: [{ type: 'text', text: e.message }] }\n\t\tthrow e\n\t}";
+        fixed(&(thrower + &tool(catch)))
+    };
+    with("Already deleted").is_unsafe("may carry an answer");
+    with("The disk is locked").has("isError: true");
+}
+
+#[test]
+fn a_flag_is_spread_only_where_a_comment_may_refuse_it() {
+    let with = |comment: &str| {
+        let code = format!("{HEAD}/** {comment} */\n{}server.tool('t', ({{ n }}) => get(n))\n", getter());
+        let sandbox = Sandbox::with(&[MANIFEST, ("server.mjs", &code)]);
+        sandbox.run(&["fix", "--offline", "--apply"]);
+        sandbox.read("server.mjs")
+    };
+    assert!(with("@returns {Promise<Reply>}").contains("], ...{ isError: true } }"));
+    for open in ["@returns {Promise<Object>}", "@returns the row", "@returns {{ content: any, isError?: boolean }}"] {
+        assert!(with(open).contains("], isError: true }"), "{open}");
+    }
+}
+
+#[test]
 fn content_that_is_assigned_to_a_result_counts() {
     assert_eq!(
         findings(&tool(&format!("if (n) {{ const result = {{}}; Object.assign(result, {ANSWER}); return result }}"))),

@@ -57,6 +57,8 @@ pub struct Context {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Catching {
+    /// Exceptions of one kind, which the program also raises to carry an answer.
+    Signal,
     Some,
     /// Exceptions which say that the work could not be done, and nothing about its result.
     Outage,

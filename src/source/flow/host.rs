@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::boundary::Boundary;
 use super::effects::Effects;
-use super::judge::{can_fail, is_failing};
+use super::judge::{can_fail, carries_answer, is_failing};
 use super::payload::{Unwrapping, with_fresh_core};
 use super::request::Request;
 use super::servers::Registry;
@@ -18,7 +18,7 @@ use crate::base::syntax::{Language, last_name};
 use crate::machine::ir::{Catch, Expr, Extent, Function, Module, Name, Operator};
 use crate::machine::text::Text;
 use crate::machine::value::{
-    Alt, Arguments, Catching, ClassId, Closure, Guard, Pending, RecordKind, Shape, Site, UNKNOWN, UnitId, Val,
+    Alt, Arguments, Catching, ClassId, Closure, Guard, Pending, RecordKind, Shape, Site, Throw, UNKNOWN, UnitId, Val,
 };
 use crate::machine::{self, Event, Host, Limit, MethodCall, Path, Tests};
 use crate::source::SourceFile;
@@ -240,6 +240,10 @@ impl<'a> Host for Program<'a> {
 
     fn breadth(catch: &Catch) -> Catching {
         catches::breadth(catch)
+    }
+
+    fn carries_answer(machine: &Machine<'a>, throw: &Throw) -> bool {
+        carries_answer(machine, throw)
     }
 
     fn is_code(expr: &Expr) -> bool {

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::purpose::words;
-use super::{HOLE, claims_success, fields_of, is_in};
+use super::{HOLE, claims_success, failure_in_text, fields_of, is_in, opening};
+use crate::base::text::names;
 
 /// Later lines are details or advice.
 const MAX_LINES: usize = 4;
@@ -13,6 +14,7 @@ const DONE: &str = "added applied completed converted copied created deleted del
     finished generated imported indexed inserted installed kept loaded migrated moved parsed passed processed published \
     queued recovered removed renamed restored saved scheduled sent stored succeeded switched synced treated updated \
     uploaded used written wrote";
+const DONE_IN_CHINESE: &str = "删除 保存 完成 添加 创建 发送 更新";
 /// At the start of a clause, these say what the tool does in place of what has failed. "Use …" is only advice.
 const OTHER_WAYS: &str = "using showing returning returned serving falling fell defaulting defaulted continuing \
     proceeding saving treating partial partially";
@@ -32,6 +34,16 @@ pub fn tells_of_work_done(text: &str) -> bool {
         Some(fields) => claims_success(text) || in_fields(&fields),
         None => !text.starts_with(['{', '[']) && in_sentences(text),
     }
+}
+
+/// Whether the text has no complaint, and says that nothing matched or that the work is done, now or before.
+pub fn reads_as_answer(text: &str) -> bool {
+    let opening = opening(text);
+    let after_already = opening.split_once("already ").and_then(|(_, rest)| names(rest).find(|word| *word != "been"));
+    let after_chinese = opening.split_once('已').map(|(_, rest)| rest.trim_start_matches(['经', '被']));
+    let was_done = after_already.is_some_and(|verb| is_in(DONE, verb))
+        || after_chinese.is_some_and(|rest| DONE_IN_CHINESE.split(' ').any(|verb| rest.starts_with(verb)));
+    (was_done || claims_success(text) || tells_of_work_done(text)) && failure_in_text(text).is_none()
 }
 
 fn in_fields(fields: &Map<String, Value>) -> bool {

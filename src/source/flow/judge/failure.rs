@@ -3,7 +3,7 @@
 use super::lower::Lowering;
 use crate::base::outcome::{Confidence, Failure, HOLE, wording};
 use crate::machine::ir::{Expr, Kind, Step, statements_around};
-use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape, Site};
+use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape, Site, Throw, Val};
 use crate::source::contract;
 use crate::source::contract::Value;
 use crate::source::flow::Machine;
@@ -21,6 +21,13 @@ pub fn is_failing(machine: &Machine, alt: &Alt) -> bool {
 
 pub fn can_fail(shape: &Shape) -> bool {
     matches!(shape, Shape::Text(_) | Shape::List(_) | Shape::Record(_) | Shape::Cause)
+}
+
+/// Whether the exception's own message would be a good answer, if the tool returned it.
+pub fn carries_answer(machine: &Machine, throw: &Throw) -> bool {
+    let mut texts = throw.message.iter().flat_map(Val::shapes);
+    texts
+        .any(|own| message(&Lowering::new(machine, &[]).shape(own)).is_some_and(|text| wording::reads_as_answer(&text)))
 }
 
 pub fn failure_of(machine: &Machine, alt: &Alt) -> Option<Failure> {
@@ -89,10 +96,13 @@ pub fn failure(text: &str, context: Context, has_cause: bool) -> Result<Option<F
     let made = |confidence, why: &str| Some(Failure { confidence, why: why.to_owned() });
     let (worded, is_data) = (wording::failure_in_text(text), text.trim_start().starts_with(['{', '[']));
     let failure = match (context.catch, context.guard, worded) {
-        (Some(Catching::Some), _, Some(_)) if !has_cause && wording::explains_emptiness(text) => {
+        (Some(Catching::Signal | Catching::Some), _, Some(_)) if !has_cause && wording::explains_emptiness(text) => {
             return Err("no failure: it only says that there is nothing yet");
         }
         (Some(_), _, Some(_)) => made(Confidence::Sure, "it is the answer to a caught exception"),
+        (Some(Catching::Signal), _, None) if has_cause && !wording::claims_success(text) => {
+            made(Confidence::Guess, "it is the answer to a caught exception, but that exception may carry an answer")
+        }
         (Some(_), _, None) if has_cause && !wording::claims_success(text) => {
             let is_sure = !is_data || wording::has_message_field(text);
             made(if is_sure { Confidence::Sure } else { Confidence::Guess }, "it is the answer to a caught exception")
@@ -122,7 +132,7 @@ pub fn failure(text: &str, context: Context, has_cause: bool) -> Result<Option<F
         (_, Guard::Unready, None) if !is_data && wording::reads_as_refusal(text) => {
             made(Confidence::Guess, "it rejects the call")
         }
-        (Some(Catching::Some), _, None) if !is_data && wording::reads_as_refusal(text) => {
+        (Some(Catching::Signal | Catching::Some), _, None) if !is_data && wording::reads_as_refusal(text) => {
             made(Confidence::Guess, "it is the answer to a caught exception")
         }
         (catch, _, None) if is_data && wording::holds_a_complaint(text, catch.is_some()) => {

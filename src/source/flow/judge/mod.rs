@@ -29,7 +29,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use exits::{Judge, Seen};
-pub use failure::{can_fail, is_failing};
+pub use failure::{can_fail, carries_answer, is_failing};
 pub use lower::fingerprint;
 use middleware::Screens;
 use place::Places;
