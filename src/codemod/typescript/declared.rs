@@ -45,7 +45,7 @@ fn documented_types(comment: &str) -> impl Iterator<Item = (&str, &str)> {
     TAG.captures_iter(comment.strip_prefix("/**").unwrap_or_default()).map(|found| found.extract::<2>().1.into())
 }
 
-fn has_types_in_comments(file: &SourceFile) -> bool {
+pub fn has_types_in_comments(file: &SourceFile) -> bool {
     let mut comments = file.semantics().comments().map(|comment| &file.text[comment]);
     comments.any(|comment| comment.starts_with("// @ts-check") || documented_types(comment).next().is_some())
 }

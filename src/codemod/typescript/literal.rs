@@ -3,7 +3,7 @@
 use std::iter;
 use std::path::PathBuf;
 
-use super::declared::is_closed_by_comment;
+use super::declared::{has_types_in_comments, is_closed_by_comment};
 use super::nodes::Code;
 use super::package::Package;
 use super::style::has_types;
@@ -25,7 +25,7 @@ pub fn flagged(value: Code, way: Way, codemod: &Codemod) -> Option<Change> {
     let admits = if has_types(&value.file.path) {
         declared_type(value).map(|declared| admits_flag(declared, package()))
     } else {
-        is_closed_by_comment(value).then_some(Admits::Unknown)
+        may_be_closed(value).then_some(Admits::Unknown)
     };
     match admits {
         None | Some(Admits::Yes) => {}
@@ -162,14 +162,27 @@ pub fn appended(object: Code, member: &str) -> Option<Vec<Edit>> {
 /// The type against which the compiler checks a literal here for members that it does not know. Where that is not
 /// written nearby, the code that has one stands for it.
 fn declared_type(value: Code<'_>) -> Option<Code<'_>> {
-    let is_passed_on = |it: &Code| it.is(&["parenthesized_expression", "ternary_expression"]);
-    let user = value.bare().ancestors().find(|it| !is_passed_on(it))?;
+    let user = user_of(value.bare())?;
     match user.kind() {
         "satisfies_expression" => user.children().pop(),
         "as_expression" if user.children().len() > 1 => None,
-        "as_expression" => declared_type_of_user(user.ancestors().find(|it| !is_passed_on(it))?),
+        "as_expression" => declared_type_of_user(user_of(user)?),
         _ => declared_type_of_user(user),
     }
+}
+
+fn user_of(value: Code<'_>) -> Option<Code<'_>> {
+    value.ancestors().find(|it| !it.is(&["parenthesized_expression", "ternary_expression"]))
+}
+
+/// Whether JavaScript has a type for this result, from JSDoc or from the first value of its variable.
+fn may_be_closed(value: Code) -> bool {
+    let is_typed_afar = |user: Code| match user.kind() {
+        "return_statement" | "arrow_function" | "variable_declarator" => false,
+        "assignment_expression" if declared_type_of_user(user).is_some() => true,
+        _ => has_types_in_comments(value.file),
+    };
+    is_closed_by_comment(value) || user_of(value.bare()).is_some_and(is_typed_afar)
 }
 
 fn declared_type_of_user(user: Code<'_>) -> Option<Code<'_>> {

@@ -8,6 +8,9 @@ const stock = new Map();
 
 /** @typedef {{ content: { type: "text", text: string }[] }} Reply */
 
+/** @type {(text: string) => Reply} */
+const say = (text) => ({ content: [{ type: "text", text }] });
+
 /** @returns {Reply} */
 function own() {
   if (!stock.size) return { content: [{ type: "text", text: "Error: the stock is not loaded" }] };
@@ -27,6 +30,21 @@ function order() {
 
 server.registerTool("own", {}, async () => own());
 server.registerTool("later", {}, later);
+server.registerTool("assigned", {}, async () => {
+  /** @type {Reply} */
+  let result;
+  try {
+    result = say(await (await fetch("http://localhost/stock")).text());
+  } catch (error) {
+    result = { content: [{ type: "text", text: `Error: ${error}` }] };
+  }
+  return result;
+});
+server.registerTool("inferred", {}, async () => {
+  let result = say("12");
+  if (!stock.size) result = say("Error: there is no price");
+  return result;
+});
 server.registerTool("order", {}, async () => {
   return { content: [{ type: "text", text: JSON.stringify(order()) }] };
 });
