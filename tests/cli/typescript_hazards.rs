@@ -112,15 +112,18 @@ fn a_failure_whose_opening_may_be_an_answer_is_not_flagged_whole() {
 
 #[test]
 fn an_exception_that_carries_an_answer_is_not_flagged() {
-    let with = |message: &str| {
+    let with = |class: &str, message: &str| {
         let thrower = format!(
             "class Gone extends Error {{}}\nasync function remove(n) {{ if (!(await fetch(n)).ok) throw new Gone(`{message}: ${{n}}`) }}"
         );
         let catch = "try { await remove(n) } catch (e) {\n\t\tif (e instanceof Gone) return { content: [{ type: 'text', text: e.message }] }\n\t\tthrow e\n\t}";
-        fixed(&(thrower + &tool(catch)))
+        fixed(&(thrower + &tool(catch)).replace("Gone", class))
     };
-    with("Already deleted").is_unsafe("may carry an answer");
-    with("The disk is locked").has("isError: true");
+    for (class, message) in [("StoreError", "Already deleted"), ("GameOver", "You win"), ("NoRowsError", "Empty")] {
+        with(class, message).is_unsafe("may carry an answer");
+    }
+    with("StoreError", "The disk is full").has("isError: true");
+    with("Stop", "Failed to write").has("isError: true");
 }
 
 #[test]

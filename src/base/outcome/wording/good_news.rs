@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::purpose::words;
-use super::{HOLE, claims_success, failure_in_text, fields_of, is_in, opening};
+use super::{HOLE, claims_success, failure_in_text, fields_of, is_in, names_failure, opening};
 use crate::base::text::names;
 
 /// Later lines are details or advice.
@@ -36,8 +36,17 @@ pub fn tells_of_work_done(text: &str) -> bool {
     }
 }
 
+/// Whether an exception may only end the work early, as `UpToDate` and `NoResultsError` do. It is a failure if its message
+/// complains, or if its class says so and neither reads as an answer.
+pub fn may_carry_answer(class: &str, message: &str) -> bool {
+    let name = words(class).join(" ");
+    let subject = name.trim_end_matches(" error").trim_end_matches(" exception");
+    let names_trouble = names_failure(class) || failure_in_text(&name).is_some();
+    failure_in_text(message).is_none() && (!names_trouble || reads_as_answer(subject) || reads_as_answer(message))
+}
+
 /// Whether the text has no complaint, and says that nothing matched or that the work is done, now or before.
-pub fn reads_as_answer(text: &str) -> bool {
+fn reads_as_answer(text: &str) -> bool {
     let opening = opening(text);
     let after_already = opening.split_once("already ").and_then(|(_, rest)| names(rest).find(|word| *word != "been"));
     let after_chinese = opening.split_once('已').map(|(_, rest)| rest.trim_start_matches(['经', '被']));

@@ -19,7 +19,7 @@ use serde_json::Value;
 
 pub use doubt::{Evidence, Place, gives_verdict, says_yes};
 pub use generic::{is_generic, lacks_its_reason};
-pub use good_news::{reads_as_answer, tells_of_work_done};
+pub use good_news::{may_carry_answer, tells_of_work_done};
 pub use names::*;
 pub use purpose::Purpose;
 use vocabulary::{

@@ -114,9 +114,14 @@ fn what_texts_say() {
         (has_message_field, &[r#"{"errorText": "x"}"#], &[r#"{"rows": []}"#]),
         (only_says_absent, &["User not found"], &["Error: user not found"]),
         (
-            reads_as_answer,
+            |text| may_carry_answer("AppError", text),
             &["Already deleted: a.txt", "The note has already been saved", "No notes found", "笔记已被删除"],
             &["The user already exists", "Cannot cancel: already sent", "No API key provided", "已达到上限"],
+        ),
+        (
+            |class| may_carry_answer(class, ""),
+            &["UpToDate", "NoResultsError", "AlreadySentException"],
+            &["ValueError", "NotFound", "InvalidInput", "NoSuchElementException", "SyncFailed", "PermissionDenied"],
         ),
         (could_be_a_complaint, &["Try again"], &["# Report", " ", "a\nb\nc\nd"]),
         (reads_as_tally, &["Failed builds: 3\nPassed: 9"], &["Failed to read files: 3"]),

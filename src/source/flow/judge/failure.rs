@@ -3,7 +3,7 @@
 use super::lower::Lowering;
 use crate::base::outcome::{Confidence, Failure, HOLE, wording};
 use crate::machine::ir::{Expr, Kind, Step, statements_around};
-use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape, Site, Throw, Val};
+use crate::machine::value::{Alt, Catching, Context, Guard, Origin, Shape, Site, Throw};
 use crate::source::contract;
 use crate::source::contract::Value;
 use crate::source::flow::Machine;
@@ -23,11 +23,9 @@ pub fn can_fail(shape: &Shape) -> bool {
     matches!(shape, Shape::Text(_) | Shape::List(_) | Shape::Record(_) | Shape::Cause)
 }
 
-/// Whether the exception's own message would be a good answer, if the tool returned it.
 pub fn carries_answer(machine: &Machine, throw: &Throw) -> bool {
-    let mut texts = throw.message.iter().flat_map(Val::shapes);
-    texts
-        .any(|own| message(&Lowering::new(machine, &[]).shape(own)).is_some_and(|text| wording::reads_as_answer(&text)))
+    let text = throw.message.as_ref().and_then(|own| message(&Lowering::new(machine, &[]).value(own)));
+    throw.lineage.first().is_some_and(|class| wording::may_carry_answer(class, &text.unwrap_or_default()))
 }
 
 pub fn failure_of(machine: &Machine, alt: &Alt) -> Option<Failure> {
