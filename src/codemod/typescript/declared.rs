@@ -53,13 +53,9 @@ pub fn has_types_in_comments(file: &SourceFile) -> bool {
 /// Whether the JSDoc of the code around a result gives a type that may refuse a member which it does not name.
 pub fn is_closed_by_comment(result: Code) -> bool {
     let is_open = |name: &str| ["*", "any", "object", "Object"].contains(&name) || name.ends_with("CallToolResult");
-    let text = &result.file.text;
-    result.file.semantics().comments().take_while(|comment| comment.end <= result.start()).any(|comment| {
-        let next = text.len() - text[comment.end..].trim_start().len();
-        let comment = &text[comment];
-        [result].into_iter().chain(result.ancestors()).any(|it| it.start() == next && !it.is(&["program"]))
-            && !comment.contains("isError")
-            && documented_types(comment).any(|(tag, name)| tag != "param" && !is_open(name))
+    let around = [result].into_iter().chain(result.ancestors()).filter(|it| !it.is(&["program"]));
+    around.filter_map(Code::jsdoc).map(|comment| &result.file.text[comment]).any(|comment| {
+        !comment.contains("isError") && documented_types(comment).any(|(tag, name)| tag != "param" && !is_open(name))
     })
 }
 

@@ -256,13 +256,18 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// The JSDoc comment that stands right before it.
+    pub fn jsdoc(self) -> Option<Range<usize>> {
+        let before = Some(self.file.text[..self.start()].trim_end()).filter(|text| text.ends_with("*/"))?;
+        let comment = self.file.semantics().comments().find(|comment| comment.end == before.len())?;
+        before[comment.start..].starts_with("/**").then_some(comment)
+    }
+
     /// Makes it the argument of a function.
     pub fn passed_to(self, function: &str) -> Vec<Edit> {
         let (text, is_grouped) = (&self.file.text, self.is(&["parenthesized_expression"]));
         // Parentheses after JSDoc are a cast, which stays whole.
-        let end_before = text[..self.start()].trim_end().len();
-        let is_cast = |comment: &Range<usize>| comment.end == end_before && text[comment.start..].starts_with("/**");
-        let cast = is_grouped.then(|| self.file.semantics().comments().find(is_cast)).flatten();
+        let cast = self.jsdoc().filter(|_| is_grouped);
         let start = cast.as_ref().map_or(self.start(), |comment| comment.start);
         let gap = if text[..start].ends_with(char::is_alphabetic) { " " } else { "" };
         match is_grouped && cast.is_none() {

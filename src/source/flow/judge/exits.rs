@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::dropped::follows_retry;
-use super::failure::{by_factory, context_of, failure, failure_of, in_every_item, message};
+use super::failure::{by_factory, context_of, failure, failure_of, in_every_item, message, thrown_message};
 use super::inner::{self, Inner};
 use super::lower::Lowering;
 use super::place::Places;
@@ -76,10 +76,7 @@ impl Judge<'_, '_> {
     }
 
     fn thrown(&self, throw: &Throw) -> Seen {
-        let message = throw
-            .message
-            .as_ref()
-            .map(|text| message(&Lowering::new(self.machine, &[]).value(text)).unwrap_or(HOLE.into()));
+        let message = thrown_message(self.machine, throw);
         let thrown = Thrown { lineage: throw.lineage.iter().map(|name| name.to_string()).collect(), message };
         let fact = Fact::Outcome(contract::predict(self.handler, &Exit::Throw(thrown)));
         // A library throws for some values only, which the code may have ruled out.

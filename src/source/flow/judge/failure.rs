@@ -23,9 +23,13 @@ pub fn can_fail(shape: &Shape) -> bool {
     matches!(shape, Shape::Text(_) | Shape::List(_) | Shape::Record(_) | Shape::Cause)
 }
 
+pub fn thrown_message(machine: &Machine, throw: &Throw) -> Option<String> {
+    throw.message.as_ref().map(|text| message(&Lowering::new(machine, &[]).value(text)).unwrap_or(HOLE.into()))
+}
+
 pub fn carries_answer(machine: &Machine, throw: &Throw) -> bool {
-    let text = throw.message.as_ref().and_then(|own| message(&Lowering::new(machine, &[]).value(own)));
-    throw.lineage.first().is_some_and(|class| wording::may_carry_answer(class, &text.unwrap_or_default()))
+    let text = thrown_message(machine, throw).unwrap_or_default();
+    throw.lineage.first().is_some_and(|class| wording::may_carry_answer(class, &text))
 }
 
 pub fn failure_of(machine: &Machine, alt: &Alt) -> Option<Failure> {
